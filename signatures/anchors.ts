@@ -1,0 +1,193 @@
+import { type AST, RegExpParser } from '@eslint-community/regexpp';
+import type { Anchor } from './pack.ts';
+
+/** A pattern without its assertions and captures. It matches everything that the pattern does, and perhaps more. */
+type Part =
+  | { kind: 'byte'; bytes: number[] }
+  | { kind: 'repeat'; min: number; max: number; body: Part[] }
+  | { kind: 'choice'; options: Part[][] };
+
+interface LiteralRun {
+  from: number;
+  to: number;
+  literals: string[];
+  score: number;
+}
+
+const MIN_LITERAL_LENGTH = 3;
+const GOOD_LITERAL_LENGTH = 5;
+const MAX_LITERALS = 32;
+const MAX_SPLITS = 3;
+/** Wider repeats and longer expressions make Vectorscan's database large and slow, and filter little more. */
+const MAX_PART_LENGTH = 48;
+const MAX_SIDE_LENGTH = 96;
+
+/** Throws when the pattern cannot be searched for quickly, saying why. */
+export function analysePattern(pattern: RegExp): { maxLength: number; anchors: Anchor[] } {
+  const { alternatives } = new RegExpParser().parsePattern(pattern.source);
+  const parts = fromAlternatives(alternatives, pattern.flags);
+  const maxLength = lengthOf(parts);
+  if (maxLength === Infinity)
+    throw new Error('its length is not bounded: write {1,200} or the like in place of + or *');
+  const found = findAnchors(parts, MAX_SPLITS);
+  if (!found) throw new Error(`every match must contain a literal of ${MIN_LITERAL_LENGTH} characters or more`);
+  return { maxLength, anchors: found.anchors };
+}
+
+function fromAlternatives(alternatives: AST.Alternative[], flags: string): Part[] {
+  const options = alternatives.map(({ elements }) => elements.flatMap((element) => fromElement(element, flags)));
+  return options.length === 1 ? options.flat() : [{ kind: 'choice', options }];
+}
+
+function fromElement(element: AST.Element, flags: string): Part[] {
+  switch (element.type) {
+    case 'Assertion':
+      return [];
+    case 'Backreference':
+      throw new Error('back-references are not supported');
+    case 'Group':
+    case 'CapturingGroup':
+      return fromAlternatives(element.alternatives, flags);
+    case 'Quantifier': {
+      const body = fromElement(element.element, flags);
+      return body.length && element.max ? [{ kind: 'repeat', min: element.min, max: element.max, body }] : [];
+    }
+    default:
+      return [{ kind: 'byte', bytes: bytesMatching(element.raw, flags) }];
+  }
+}
+
+const EVERY_BYTE = Array.from({ length: 256 }, (_, byte) => byte);
+const knownClasses = new Map<string, number[]>();
+
+/** Asking the RegExp engine itself keeps its idea of case, `\s` and `.` the same in Vectorscan. */
+function bytesMatching(source: string, flags: string): number[] {
+  const key = `${flags}/${source}`;
+  let bytes = knownClasses.get(key);
+  if (!bytes) {
+    const matcher = new RegExp(source, flags);
+    bytes = EVERY_BYTE.filter((byte) => matcher.test(String.fromCharCode(byte)));
+    if (!bytes.length) throw new Error(`${source} matches no byte: write characters outside ASCII as UTF-8 bytes`);
+    knownClasses.set(key, bytes);
+  }
+  return bytes;
+}
+
+function lengthOf(parts: Part[]): number {
+  let length = 0;
+  for (const part of parts) {
+    if (part.kind === 'byte') length += 1;
+    else if (part.kind === 'repeat') length += part.max * lengthOf(part.body);
+    else length += Math.max(...part.options.map(lengthOf));
+  }
+  return length;
+}
+
+/** Anchors on the best run of literals, or on one run for each option of a choice where that is more selective. */
+function findAnchors(parts: Part[], splits: number): { anchors: Anchor[]; score: number } | undefined {
+  const run = bestLiteralRun(parts);
+  let best = run && { anchors: [anchorAround(parts, run)], score: run.score };
+  for (const [index, part] of parts.entries()) {
+    if (splits === 0 || (best && best.score >= GOOD_LITERAL_LENGTH)) break;
+    if (part.kind !== 'choice') continue;
+    const each = part.options.map((option) => findAnchors(parts.toSpliced(index, 1, ...option), splits - 1));
+    if (!each.every((found) => found !== undefined)) continue;
+    const score = Math.min(...each.map((found) => found.score));
+    if (!best || score > best.score + 0.5) best = { anchors: each.flatMap((found) => found.anchors), score };
+  }
+  return best;
+}
+
+function bestLiteralRun(parts: Part[]): LiteralRun | undefined {
+  const spellings = parts.map(spellingsOfPart);
+  let best: LiteralRun | undefined;
+  for (let from = 0; from < parts.length; from++) {
+    let literals: string[] | undefined = [''];
+    for (let to = from + 1; to <= parts.length; to++) {
+      literals = join(literals, spellings[to - 1]);
+      if (!literals) break;
+      const shortest = Math.min(...literals.map((literal) => literal.length));
+      const score = Math.min(shortest, 12) - Math.log2(literals.length) / 4;
+      if (shortest >= MIN_LITERAL_LENGTH && (!best || score > best.score)) best = { from, to, literals, score };
+    }
+  }
+  return best;
+}
+
+/** Every string that a part can match, in lower case, when there are few. */
+function spellingsOfPart(part: Part): string[] | undefined {
+  if (part.kind === 'byte') {
+    if (part.bytes.some((byte) => byte > 127)) return undefined;
+    const characters = new Set(part.bytes.map((byte) => String.fromCharCode(byte).toLowerCase()));
+    return characters.size <= 10 ? [...characters] : undefined;
+  }
+  if (part.kind === 'choice') return union(part.options.map(spellingsOf));
+  if (part.max > MAX_PART_LENGTH) return undefined;
+  const counts = Array.from({ length: part.max - part.min + 1 }, (_, extra) => part.min + extra);
+  return union(counts.map((count) => spellingsOf(Array.from({ length: count }, () => part.body).flat())));
+}
+
+function spellingsOf(parts: Part[]): string[] | undefined {
+  return parts.reduce<string[] | undefined>((heads, part) => heads && join(heads, spellingsOfPart(part)), ['']);
+}
+
+function join(heads: string[], tails: string[] | undefined): string[] | undefined {
+  return tails && union(heads.map((head) => tails.map((tail) => head + tail)));
+}
+
+function union(sets: (string[] | undefined)[]): string[] | undefined {
+  if (!sets.every((set) => set !== undefined)) return undefined;
+  const all = new Set(sets.flat());
+  return all.size <= MAX_LITERALS ? [...all] : undefined;
+}
+
+function anchorAround(parts: Part[], { from, to, literals }: LiteralRun): Anchor {
+  const left = takeSide(parts.slice(0, from).reverse()).reverse();
+  const right = takeSide(parts.slice(to));
+  return {
+    literals,
+    lead: lengthOf(parts.slice(0, from)),
+    expression: print([...left, ...parts.slice(from, to), ...right]),
+    reach: lengthOf([...parts.slice(0, to), ...right]),
+  };
+}
+
+/** The parts next to a literal, nearest first, as far as they are cheap to match. */
+function takeSide(parts: Part[]): Part[] {
+  const taken: Part[] = [];
+  for (const part of parts) {
+    const length = lengthOf([part]);
+    const fits = length <= MAX_PART_LENGTH && lengthOf(taken) + length <= MAX_SIDE_LENGTH;
+    if (fits || (part.kind === 'repeat' && lengthOf(part.body) === 1)) taken.push(part);
+    if (!fits) break;
+  }
+  // At the outer edge only the least that a repeat requires says anything.
+  for (let last = taken.at(-1); last?.kind === 'repeat'; last = taken.at(-1)) {
+    taken.pop();
+    const count = Math.min(last.min, MAX_PART_LENGTH);
+    if (count > 0) return [...taken, { ...last, min: count, max: count }];
+  }
+  return taken;
+}
+
+function print(parts: Part[]): string {
+  return parts.map(printPart).join('');
+}
+
+function printPart(part: Part): string {
+  if (part.kind === 'choice') return `(?:${part.options.map(print).join('|')})`;
+  if (part.kind === 'repeat') return `(?:${print(part.body)}){${part.min},${part.max}}`;
+  const ranges: [first: number, last: number][] = [];
+  for (const byte of part.bytes) {
+    const range = ranges.at(-1);
+    if (range?.[1] === byte - 1) range[1] = byte;
+    else ranges.push([byte, byte]);
+  }
+  const body = ranges.map(([first, last]) => printByte(first) + (last > first ? `-${printByte(last)}` : '')).join('');
+  return part.bytes.length === 1 ? body : `[${body}]`;
+}
+
+function printByte(byte: number): string {
+  const character = String.fromCharCode(byte);
+  return /\w/.test(character) ? character : `\\x${byte.toString(16).padStart(2, '0')}`;
+}

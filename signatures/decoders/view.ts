@@ -1,0 +1,76 @@
+import type { Hit, Span } from '../confirm.ts';
+
+/** The decoded parts of a buffer, set one after another so that one scan covers them all. */
+export interface View {
+  bytes: Buffer;
+  toSource(offset: number): number;
+  /** Where a hit lies in the source. Undefined when decoding had no part in it: the source's own scan judges those. */
+  locate(hit: Hit): Hit | undefined;
+}
+
+/** Part of a view (`start`, `end`) and the part of the source that it came from. */
+export interface Segment extends Span {
+  source: Span;
+}
+
+const NEWLINE = 10;
+
+export class ViewBuilder<Part extends Segment = Segment> {
+  readonly segments: Part[] = [];
+  bytes = Buffer.alloc(0);
+  length = 0;
+
+  /** Makes room for a segment of at most `size` bytes, to be written at `length`. */
+  reserve(size: number): void {
+    const needed = this.length + size + 1;
+    if (needed <= this.bytes.length) return;
+    const grown = Buffer.allocUnsafe(Math.max(needed, this.bytes.length * 2));
+    this.bytes.copy(grown, 0, 0, this.length);
+    this.bytes = grown;
+  }
+
+  add(segment: Part): void {
+    this.segments.push(segment);
+    this.bytes[segment.end] = NEWLINE;
+    this.length = segment.end + 1;
+  }
+
+  /** `toSource` maps an offset within a segment, or at its end, to the source. */
+  finish(
+    toSource: (segment: Part, offset: number) => number,
+    owedToDecoding: (hit: Hit, segment: Part) => boolean,
+  ): View | undefined {
+    const { segments } = this;
+    if (!segments.length) return undefined;
+    const segmentAt = (offset: number): Part => segments[Math.max(0, countUpTo(segments, offset, startOf) - 1)]!;
+    const map = (offset: number): number => {
+      const segment = segmentAt(offset);
+      return toSource(segment, Math.min(offset, segment.end));
+    };
+    return {
+      bytes: this.bytes.subarray(0, this.length),
+      toSource: map,
+      locate(hit) {
+        if (!owedToDecoding(hit, segmentAt(hit.start))) return undefined;
+        const whole = { start: map(hit.whole.start), end: map(hit.whole.end) };
+        return { ...hit, start: map(hit.start), end: map(hit.end), whole };
+      },
+    };
+  }
+}
+
+function startOf(span: Span): number {
+  return span.start;
+}
+
+/** How many items of a list, sorted by `keyOf`, have a key of at most `limit`. */
+export function countUpTo<Item>(items: Item[], limit: number, keyOf: (item: Item) => number): number {
+  let low = 0;
+  let high = items.length;
+  while (low < high) {
+    const middle = (low + high) >>> 1;
+    if (keyOf(items[middle]!) <= limit) low = middle + 1;
+    else high = middle;
+  }
+  return low;
+}

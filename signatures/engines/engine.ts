@@ -1,0 +1,16 @@
+import type { CompiledRule } from '../pack.ts';
+
+export type EngineName = 'vectorscan' | 'portable';
+
+/** A match of `rule` may start at any offset from `first` to `last`. */
+export interface Lead {
+  rule: CompiledRule;
+  first: number;
+  last: number;
+}
+
+/** Says where matches may start. It may name too many places but never too few, so all engines give equal findings. */
+export interface Engine {
+  name: EngineName;
+  leads(bytes: Buffer): Lead[];
+}

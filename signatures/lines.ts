@@ -1,0 +1,33 @@
+/** Counts the line feeds between two offsets. */
+export type LineCounter = (bytes: Buffer, start: number, end: number) => number;
+
+/** In UTF-16 a byte of 10 can be half of another character, so the file's start decides how lines are counted. */
+export function lineCounterFor(head: Buffer): LineCounter {
+  const mark = head.toString('hex', 0, 2);
+  const zeros = [0, 1, 2, 3].map((at) => (head[at] === 0 ? '0' : 'x')).join('');
+  if (mark === 'fffe' || zeros === 'x0x0') return (bytes, start, end) => countWide(bytes, start, end, 0);
+  if (mark === 'feff' || zeros === '0x0x') return (bytes, start, end) => countWide(bytes, start, end, 1);
+  return countNarrow;
+}
+
+function countNarrow(bytes: Buffer, start: number, end: number): number {
+  const words = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+  let count = 0;
+  let at = start;
+  // Four bytes at a time, since every byte of a large file passes through here.
+  for (; at + 4 <= end; at += 4) {
+    const word = words.getInt32(at, true) ^ 0x0a0a0a0a;
+    const zeroBytes = ~(((word & 0x7f7f7f7f) + 0x7f7f7f7f) | word) & 0x80808080;
+    count += Math.imul(zeroBytes >>> 7, 0x01010101) >>> 24;
+  }
+  for (; at < end; at++) if (bytes[at] === 10) count++;
+  return count;
+}
+
+function countWide(bytes: Buffer, start: number, end: number, lowByte: 0 | 1): number {
+  let count = 0;
+  for (let at = start % 2 === lowByte ? start : start + 1; at < end; at += 2) {
+    if (bytes[at] === 10 && bytes[at ^ 1] === 0) count++;
+  }
+  return count;
+}

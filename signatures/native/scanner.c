@@ -1,0 +1,111 @@
+// Scans a buffer with a precompiled Vectorscan database. Linked to the small runtime library only.
+#include <hs_runtime.h>
+#include <node_api.h>
+#include <stdint.h>
+#include <stdlib.h>
+#include <string.h>
+
+// Matches of one expression this close together are confirmed in one pass.
+#define CLUSTER_GAP 256
+#define RECENT_SLOTS 1024
+
+typedef struct {
+  hs_database_t *database;
+  hs_scratch_t *scratch;
+} Scanner;
+
+typedef struct {
+  uint32_t id, first_end, last_end;
+} Cluster;
+
+typedef struct {
+  Cluster *items;
+  size_t count, capacity;
+  // By expression id: one more than the index of its latest cluster. A collision only starts a new cluster.
+  uint32_t recent[RECENT_SLOTS];
+} Clusters;
+
+static napi_value fail(napi_env env, const char *message) {
+  napi_throw_error(env, NULL, message);
+  return NULL;
+}
+
+static void free_scanner(napi_env env, void *data, void *hint) {
+  Scanner *scanner = data;
+  hs_free_scratch(scanner->scratch);
+  hs_free_database(scanner->database);
+  free(scanner);
+}
+
+static napi_value open_scanner(napi_env env, napi_callback_info info) {
+  size_t argument_count = 1, length;
+  napi_value argument, result;
+  void *bytes;
+  if (napi_get_cb_info(env, info, &argument_count, &argument, NULL, NULL) != napi_ok ||
+      napi_get_buffer_info(env, argument, &bytes, &length) != napi_ok) {
+    return fail(env, "open takes a Buffer");
+  }
+  if (hs_valid_platform() != HS_SUCCESS) return fail(env, "Vectorscan does not support this processor");
+
+  Scanner *scanner = calloc(1, sizeof(Scanner));
+  if (!scanner) return fail(env, "out of memory");
+  if (hs_deserialize_database(bytes, length, &scanner->database) != HS_SUCCESS ||
+      hs_alloc_scratch(scanner->database, &scanner->scratch) != HS_SUCCESS ||
+      napi_create_external(env, scanner, free_scanner, NULL, &result) != napi_ok) {
+    free_scanner(env, scanner, NULL);
+    return fail(env, "the Vectorscan database is damaged, or was made for another version or processor");
+  }
+  return result;
+}
+
+static int on_match(unsigned id, unsigned long long start, unsigned long long end, unsigned flags, void *context) {
+  Clusters *clusters = context;
+  uint32_t *slot = &clusters->recent[id % RECENT_SLOTS];
+  Cluster *latest = *slot ? &clusters->items[*slot - 1] : NULL;
+  if (latest && latest->id == id && end >= latest->first_end && end <= (uint64_t)latest->last_end + CLUSTER_GAP) {
+    if (end > latest->last_end) latest->last_end = end;
+    return 0;
+  }
+  if (clusters->count == clusters->capacity) {
+    size_t capacity = clusters->capacity ? clusters->capacity * 2 : 64;
+    Cluster *items = realloc(clusters->items, capacity * sizeof(Cluster));
+    if (!items) return 1;
+    clusters->items = items;
+    clusters->capacity = capacity;
+  }
+  clusters->items[clusters->count++] = (Cluster){id, end, end};
+  *slot = clusters->count;
+  return 0;
+}
+
+static napi_value scan(napi_env env, napi_callback_info info) {
+  size_t argument_count = 2, length;
+  napi_value arguments[2], buffer, result = NULL;
+  Scanner *scanner;
+  void *bytes, *output;
+  if (napi_get_cb_info(env, info, &argument_count, arguments, NULL, NULL) != napi_ok ||
+      napi_get_value_external(env, arguments[0], (void **)&scanner) != napi_ok ||
+      napi_get_buffer_info(env, arguments[1], &bytes, &length) != napi_ok || length > UINT32_MAX) {
+    return fail(env, "scan takes a scanner and a Buffer under 4 GiB");
+  }
+
+  Clusters clusters = {0};
+  int scanned =
+      length == 0 || hs_scan(scanner->database, bytes, length, 0, scanner->scratch, on_match, &clusters) == HS_SUCCESS;
+  size_t size = clusters.count * sizeof(Cluster);
+  if (scanned && napi_create_arraybuffer(env, size, &output, &buffer) == napi_ok) {
+    if (size) memcpy(output, clusters.items, size);
+    napi_create_typedarray(env, napi_uint32_array, clusters.count * 3, buffer, 0, &result);
+  }
+  free(clusters.items);
+  return result ? result : fail(env, "Vectorscan could not finish a scan");
+}
+
+NAPI_MODULE_INIT() {
+  napi_property_descriptor functions[] = {
+      {.utf8name = "open", .method = open_scanner},
+      {.utf8name = "scan", .method = scan},
+  };
+  napi_define_properties(env, exports, 2, functions);
+  return exports;
+}

@@ -1,0 +1,57 @@
+import { createHash } from 'node:crypto';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Engine } from './engines/engine.ts';
+import { portableEngine } from './engines/portable.ts';
+import { vectorscanEngine } from './engines/vectorscan.ts';
+import type { Pack } from './pack.ts';
+
+/** The files of a built pack. The database and the addon are absent where Vectorscan is. */
+export const PACK_FILES = { pin: 'pin.json', rules: 'pack.json', database: 'pack.db', addon: 'scanner.node' } as const;
+
+export interface PackPin {
+  version: string;
+  sha256: string;
+  ruleCount: number;
+}
+
+export function sha256(content: Buffer | string): string {
+  return createHash('sha256').update(content).digest('hex');
+}
+
+export function readPin(folder: string): PackPin {
+  return JSON.parse(readFileSync(join(folder, PACK_FILES.pin), 'utf8')) as PackPin;
+}
+
+/** Throws when the rules in `folder` are not the pinned ones. */
+export function openPack(folder: string, pin: PackPin): { engine: Engine; pack: () => Pack } {
+  const json = readFileSync(join(folder, PACK_FILES.rules));
+  if (sha256(json) !== pin.sha256) throw new Error('the signature pack does not have its pinned SHA-256');
+  let parsed: Pack | undefined;
+  const pack = (): Pack => (parsed ??= JSON.parse(json.toString()) as Pack);
+  const database = (): Buffer => readFileSync(join(folder, PACK_FILES.database));
+  return { engine: fastestEngine(folder, pin.sha256, database, pack), pack };
+}
+
+/** A database starts with the SHA-256 of its pack, so that it is never used with other rules. */
+export function labelDatabase(packSha256: string, database: Buffer): Buffer {
+  return Buffer.concat([Buffer.from(packSha256), database]);
+}
+
+/** Vectorscan when its addon and the database load, otherwise the portable engine, which finds the same. */
+export function fastestEngine(
+  addonFolder: string,
+  packSha256: string,
+  database: () => Buffer,
+  pack: () => Pack,
+): Engine {
+  try {
+    const labelled = database();
+    if (labelled.toString('latin1', 0, packSha256.length) === packSha256) {
+      return vectorscanEngine(join(addonFolder, PACK_FILES.addon), labelled.subarray(packSha256.length), pack);
+    }
+  } catch {
+    // Not built here, or built for another machine. `doctor` reports the engine in use.
+  }
+  return portableEngine(pack());
+}

@@ -1,0 +1,38 @@
+import type { Action, Specificity } from './rule.ts';
+
+/** A RegExp as JSON can hold it: source and flags. */
+export type RegExpSource = [source: string, flags: string];
+
+/** A part of a pattern that every match contains. Engines search for these, and the RegExp confirms what they find. */
+export interface Anchor {
+  /** Lower case. One of them starts at most `lead` bytes into the match. */
+  literals: string[];
+  lead: number;
+  /** A Vectorscan expression around the literals, which ends at most `reach` bytes into the match. */
+  expression: string;
+  reach: number;
+}
+
+export interface CompiledRule {
+  id: string;
+  name: string;
+  action: Action;
+  specificity: Specificity;
+  pattern: RegExpSource;
+  near?: RegExpSource;
+  notNear?: RegExpSource;
+  check?: string;
+  maxLength: number;
+  anchors: Anchor[];
+}
+
+/** Rules as the matcher needs them. The same rules give the same JSON on every machine, so its hash names them. */
+export interface Pack {
+  version: string;
+  rules: CompiledRule[];
+}
+
+/** Every anchor of a pack. Its place in this list is its id in the Vectorscan database. */
+export function anchorsOf(pack: Pack): { rule: CompiledRule; anchor: Anchor }[] {
+  return pack.rules.flatMap((rule) => rule.anchors.map((anchor) => ({ rule, anchor })));
+}
