@@ -1,11 +1,11 @@
-// Run by `npm run build`: compiles the rules, and where Vectorscan is present the addons and the database.
+// Run by `npm run build`: compiles the rules, and where Vectorscan is present the addon and the database.
 import { mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { compilePack } from './compiler.ts';
-import { compileDatabase } from './engines/vectorscan.ts';
-import { BUILT_PACK_FOLDER, COMPILER_ADDON } from './index.ts';
-import { buildAddons } from './native/build-addons.ts';
-import { labelDatabase, openPack, PACK_FILES, type PackPin, sha256 } from './pack-files.ts';
+import { compileDatabase } from './database.ts';
+import { BUILT_PACK_FOLDER, DATABASE_COMPILER } from './index.ts';
+import { buildNative } from './native/build-native.ts';
+import { openPack, PACK_FILES, type PackPin, sha256 } from './pack-files.ts';
 import { PACK_VERSION, RULES } from './rules/index.ts';
 
 const pack = compilePack(PACK_VERSION, RULES);
@@ -23,11 +23,11 @@ mkdirSync(BUILT_PACK_FOLDER, { recursive: true });
 writeFileSync(inFolder(PACK_FILES.rules), json);
 writeFileSync(inFolder(PACK_FILES.pin), JSON.stringify(pin));
 try {
-  buildAddons(BUILT_PACK_FOLDER);
-  const database = currentDatabase() ?? labelDatabase(pin.sha256, compileDatabase(COMPILER_ADDON, pack));
+  buildNative(inFolder(PACK_FILES.addon), DATABASE_COMPILER);
+  const database = currentDatabase() ?? compileDatabase(pack, pin.sha256);
   writeFileSync(inFolder(PACK_FILES.database), database);
 } catch (error) {
-  for (const path of [COMPILER_ADDON, inFolder(PACK_FILES.addon), inFolder(PACK_FILES.database)]) {
+  for (const path of [DATABASE_COMPILER, inFolder(PACK_FILES.addon), inFolder(PACK_FILES.database)]) {
     rmSync(path, { force: true });
   }
   console.error(`Building without Vectorscan: ${(error as Error).message}`);

@@ -4,7 +4,7 @@ import { openPack, readPin } from './pack-files.ts';
 import { Scanner } from './scanner.ts';
 
 export const BUILT_PACK_FOLDER = fileURLToPath(new URL('../pack', import.meta.url));
-export const COMPILER_ADDON = join(BUILT_PACK_FOLDER, 'compiler.node');
+export const DATABASE_COMPILER = join(BUILT_PACK_FOLDER, 'compile-database');
 
 /** A scanner with the pinned pack alone, without the operator's rules. */
 export function builtInScanner(): Scanner {

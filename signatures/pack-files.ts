@@ -33,11 +33,6 @@ export function openPack(folder: string, pin: PackPin): { engine: Engine; pack: 
   return { engine: fastestEngine(folder, pin.sha256, database, pack), pack };
 }
 
-/** A database starts with the SHA-256 of its pack, so that it is never used with other rules. */
-export function labelDatabase(packSha256: string, database: Buffer): Buffer {
-  return Buffer.concat([Buffer.from(packSha256), database]);
-}
-
 /** Vectorscan when its addon and the database load, otherwise the portable engine, which finds the same. */
 export function fastestEngine(
   addonFolder: string,

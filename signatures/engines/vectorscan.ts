@@ -8,23 +8,11 @@ interface ScannerAddon {
   scan(scanner: object, bytes: Buffer): Uint32Array;
 }
 
-interface CompilerAddon {
-  compile(expressions: string[]): Buffer;
-}
-
-function loadAddon<Addon>(path: string): Addon {
-  const addon = { exports: {} };
-  process.dlopen(addon, path);
-  return addon.exports as Addon;
-}
-
-export function compileDatabase(addonPath: string, pack: Pack): Buffer {
-  return loadAddon<CompilerAddon>(addonPath).compile(anchorsOf(pack).map(({ anchor }) => anchor.expression));
-}
-
 /** `pack` is called only once something matches: most pushes never need the rules themselves. */
 export function vectorscanEngine(addonPath: string, database: Buffer, pack: () => Pack): Engine {
-  const addon = loadAddon<ScannerAddon>(addonPath);
+  const loaded = { exports: {} };
+  process.dlopen(loaded, addonPath);
+  const addon = loaded.exports as ScannerAddon;
   const scanner = addon.open(database);
   let anchors: ReturnType<typeof anchorsOf> | undefined;
 

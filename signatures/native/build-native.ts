@@ -17,20 +17,19 @@ function vectorscanPrefix(): string {
   return prefix;
 }
 
-/** Builds `scanner.node` and `compiler.node` in `folder`, or throws the reason. */
-export function buildAddons(folder: string): void {
+/** Builds the scanner addon and the database compiler, or throws the reason. */
+export function buildNative(addonPath: string, compilerPath: string): void {
   const prefix = vectorscanPrefix();
   const nodeHeaders = (createRequire(import.meta.url)('node-api-headers') as { include_dir: string }).include_dir;
-  const common = ['-O2', '-shared', '-fPIC', '-s', `-I${nodeHeaders}`, `-I${prefix}/include/hs`, `-L${prefix}/lib`];
-  // Static, so that the installed hook does not depend on a library that a system upgrade may replace.
-  const addons = {
-    scanner: ['-l:libhs_runtime.a'],
-    compiler: ['-l:libhs.a', ...(prefix.startsWith('/usr') ? [] : [`-Wl,-rpath,${prefix}/lib`])],
-  };
-  for (const [name, libraries] of Object.entries(addons)) {
-    const files = ['-o', join(folder, `${name}.node`), '-x', 'c', join(SOURCES, `${name}.c`)];
-    const linking = ['-Wl,--exclude-libs,ALL', '-Wl,--as-needed', ...libraries];
-    const result = spawnSync(process.env.CXX || 'c++', [...common, ...files, ...linking], { encoding: 'utf8' });
-    if (result.status !== 0) throw new Error(`the addon did not compile: ${result.error?.message ?? result.stderr}`);
+  const common = ['-O2', '-s', '-Wl,--as-needed', `-I${nodeHeaders}`, `-I${prefix}/include/hs`, `-L${prefix}/lib`];
+  // Vectorscan is linked statically, so that the installed hook does not depend on what a system upgrade may replace.
+  const targets = [
+    ['-o', addonPath, '-shared', '-fPIC', '-Wl,--exclude-libs,ALL', 'scanner.c', '-l:libhs_runtime.a'],
+    ['-o', compilerPath, 'compiler.c', '-l:libhs.a'],
+  ];
+  for (const target of targets) {
+    const args = [...common, '-x', 'c', ...target];
+    const result = spawnSync(process.env.CXX || 'c++', args, { cwd: SOURCES, encoding: 'utf8' });
+    if (result.status !== 0) throw new Error(`the C compiler failed: ${result.error?.message ?? result.stderr}`);
   }
 }
