@@ -1,4 +1,4 @@
-import { SAMPLE_KEYS } from './sample-keys.js';
+import { SAMPLE_KEYS } from './sample-keys.ts';
 
 type Random = () => number;
 

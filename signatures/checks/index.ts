@@ -1,0 +1,36 @@
+import type { Check } from '../rule.ts';
+import { isSignedJwt, isSupabaseServiceJwt } from './jwt.ts';
+import {
+  isAssignedPassword,
+  isAssignedSecret,
+  isBase64Login,
+  isConnectionPassword,
+  isDoubtfulUrlPassword,
+  isGeneratedSecret,
+  isKubernetesSecretValue,
+  isRealPassword,
+  isUrlPassword,
+} from './passwords.ts';
+import { pemBody } from './private-keys.ts';
+import { isAwsKeyId, isDiscordBotToken, isNamedSecret, isNatsSeed, isRandomToken } from './tokens.ts';
+
+/** What a pattern cannot say. Rules refer to these by name, so that the pack stays data. */
+export const CHECKS: Record<string, Check> = {
+  'assigned-password': isAssignedPassword,
+  'assigned-secret': isAssignedSecret,
+  'aws-key-id': isAwsKeyId,
+  'base64-login': isBase64Login,
+  'connection-password': isConnectionPassword,
+  'discord-bot-token': isDiscordBotToken,
+  'doubtful-url-password': isDoubtfulUrlPassword,
+  'generated-secret': isGeneratedSecret,
+  'kubernetes-secret-value': isKubernetesSecretValue,
+  'named-secret': isNamedSecret,
+  'nats-seed': isNatsSeed,
+  'pem-body': pemBody,
+  'random-token': isRandomToken,
+  'real-password': isRealPassword,
+  'signed-jwt': isSignedJwt,
+  'supabase-service-jwt': isSupabaseServiceJwt,
+  'url-password': isUrlPassword,
+};

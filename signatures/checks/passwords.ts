@@ -1,0 +1,127 @@
+import { isPlaceholder } from '../placeholders.ts';
+import type { Candidate } from '../rule.ts';
+import { decodeBase64, isPrintable, looksGenerated, readsAsWords, wordScore } from './text.ts';
+import { assignedName, namesSomethingElse } from './tokens.ts';
+
+/** How likely a password is to guard something: `stock` ones fill documentation and tests. */
+type Strength = 'stock' | 'plain' | 'chosen' | 'generated';
+
+const STOCK_WORDS =
+  /p[a@4][s$5]{2}(?:w[o0]?r?d|phrase)?|s[e3]?[ck]r[e3]+t|pwd?|user(?:name)?|admin|root|guest|test(?:ing)?|foo|ba[rz]|qu+x|token|api|key|postgres|mysql|mongo|redis|rabbit|tiger|hunter2|qwerty|letmein|open ?sesame|x-oauth-basic|anonymous|default|invalid|wrong|strong|secure|super|some|your|the|new|old|my|db|dev|local|demo|abc(?:def?)?|xyz|x{3,}|0?12(?:3(?:4(?:5(?:6(?:7(?:89?0?)?)?)?)?)?)?|[^a-z\d]/g;
+const EXPRESSION = /^[$%{<[(]{1,2}[a-z_.]{3}|\$\{|\{\w*\}|%[sdv](?![\dA-Za-z])|^[A-Z]+(?:_[A-Z\d]+)+$/;
+const LOOPBACK_HOST =
+  /^(?:localhost|127\.[\d.]+|0\.0\.0\.0|\[::1?\]|host\.docker\.internal|\(local(?:db)?\)|\.)$|\.localhost$/;
+const STAND_IN_HOST =
+  /^[^.]*$|example|(?:^|[.-])(?:(?:my|your|some|the)-?)?(?:host(?:name)?\d?|domain|server|proxy|site|company|url|foo|bar|test|sample|acme)\.[a-z]+$|\.(?:test|invalid|local|tld)$|^(?:192\.0\.2|198\.51\.100|203\.0\.113|1\.2\.3)\./;
+const CONNECTION_HOST =
+  /(?:jdbc:[\w:]{1,40}\/\/|\b(?:server|data source|host|address|dsn) ?= ?(?:tcp:)?)([\w.()[\]-]+)/gi;
+
+export function passwordStrength(password: string): Strength {
+  if (isPlaceholder(password) || EXPRESSION.test(password)) return 'stock';
+  const unusual = password.toLowerCase().replace(STOCK_WORDS, '');
+  if (unusual.length < 4) return 'stock';
+  if (unusual.length >= 8 && looksGenerated(password, 12)) return 'generated';
+  return password.length >= 8 && /[A-Za-z]/.test(password) && /[\d!@#$%^&*]/.test(password) ? 'chosen' : 'plain';
+}
+
+/** A generated password counts anywhere but on this machine; one that a person chose, only on a host that could exist. */
+function guardsHost(password: string, host: string): boolean {
+  const strength = passwordStrength(password);
+  if (LOOPBACK_HOST.test(host)) return false;
+  return strength === 'generated' || (strength === 'chosen' && !STAND_IN_HOST.test(host));
+}
+
+export function isUrlPassword({ value, groups }: Candidate): boolean | string {
+  const password = percentDecoded(value);
+  return password !== groups.user && guardsHost(password, (groups.host ?? '').toLowerCase()) && password;
+}
+
+/** What `isUrlPassword` leaves open: a generated password on this machine, or a plain one on a host that could exist. */
+export function isDoubtfulUrlPassword({ value, groups }: Candidate): boolean {
+  const host = (groups.host ?? '').toLowerCase();
+  const strength = passwordStrength(percentDecoded(value));
+  if (LOOPBACK_HOST.test(host)) return strength === 'generated';
+  return strength === 'plain' && value.length >= 6 && value !== groups.user && !STAND_IN_HOST.test(host);
+}
+
+export function isConnectionPassword({ value, before, after }: Candidate): boolean {
+  const line = `${before.slice(before.lastIndexOf('\n') + 1)} ${after.split('\n', 1)[0]}`;
+  const host = [...line.matchAll(CONNECTION_HOST)].at(-1)?.[1];
+  if (host === undefined) return /jdbc:|driver ?=/i.test(line) && passwordStrength(value) === 'generated';
+  return !isCode(value) && guardsHost(value, host.toLowerCase());
+}
+
+/** A password in a place that holds nothing else, such as `.netrc`. */
+export function isRealPassword({ value }: Candidate): boolean {
+  return isStrong(value) && !isCode(value);
+}
+
+export function isBase64Login({ value }: Candidate): boolean {
+  const login = decodeBase64(value);
+  const colon = login.indexOf(':');
+  if (colon === -1 || !isPrintable(login)) return false;
+  const [user, password] = [login.slice(0, colon), login.slice(colon + 1).trimEnd()];
+  // Many APIs take their key as the user name, with an empty or fixed password.
+  return (password !== user && isStrong(password)) || (user.length >= 20 && passwordStrength(user) === 'generated');
+}
+
+/** Under `data` a Kubernetes Secret holds base64; under `stringData`, the text itself. */
+export function isKubernetesSecretValue(candidate: Candidate): boolean {
+  const { value, before } = candidate;
+  if (namesSomethingElse(assignedName(candidate))) return false;
+  const section = [...before.matchAll(/\b(data|stringData|metadata|encryptedData|spec)"?:/g)].at(-1)?.[1];
+  if (section === 'stringData') return isRealPassword(candidate);
+  if (section !== 'data' || !/^[A-Za-z\d+/]+={0,2}$/.test(value)) return false;
+  const decoded = decodeBase64(value);
+  return isPrintable(decoded) ? isStrong(decoded.trimEnd()) : looksGenerated(value, 20);
+}
+
+export function isGeneratedSecret({ value }: Candidate): boolean {
+  return passwordStrength(value) === 'generated';
+}
+
+export function isAssignedPassword(candidate: Candidate): boolean {
+  const { value } = candidate;
+  if (namesSomethingElse(assignedName(candidate)) || isCode(value) || isLocation(value)) return false;
+  const strength = passwordStrength(value);
+  return (
+    strength === 'generated' ||
+    (strength === 'chosen' && /\d/.test(value) && !/^[a-z]+(?:[_.-][a-z\d]+)+$/i.test(value))
+  );
+}
+
+/** Names that end in `token` or `key` without being credentials: paging, parsing and request bookkeeping. */
+const NOT_A_CREDENTIAL =
+  /(?:next|page|paging|continuation|sync|cursor|idempotency|request|csrf|xsrf|cancel|change|lock|task|marker)[_-]?token$/i;
+
+export function isAssignedSecret(candidate: Candidate): boolean {
+  const { value } = candidate;
+  const name = assignedName(candidate);
+  if (namesSomethingElse(name) || NOT_A_CREDENTIAL.test(name) || isCode(value) || isLocation(value)) return false;
+  return !isPublishable(value) && passwordStrength(value) === 'generated' && wordScore(value) < -4;
+}
+
+/** Keys that vendors mean to be shipped to browsers, and tokens that a rule of their own has already judged. */
+function isPublishable(value: string): boolean {
+  return /^(?:pk[_.]|pub|phc_|sb_publishable_|(?:live|test)_pub_|FLWPUBK|NR(?:JS|BR)-|mob-|rzp_|0x|eyJ|Ag.{200})/.test(
+    value,
+  );
+}
+
+function isStrong(password: string): boolean {
+  const strength = passwordStrength(password);
+  return strength === 'generated' || strength === 'chosen';
+}
+
+function isCode(value: string): boolean {
+  const isCallOrIndex = /^[A-Za-z_$][\w$.]*[([]/.test(value) && wordScore(value.split(/[([]/, 1)[0] ?? '') > 6;
+  return isCallOrIndex || (/^[\w$]+(?:(?:\.|->|::)[\w$]+)+[,;)]*$/.test(value) && readsAsWords(value));
+}
+
+function isLocation(value: string): boolean {
+  return /^(?:[a-z]+:\/\/|\.{1,2}\/|~\/|arn:|urn:)/.test(value);
+}
+
+function percentDecoded(text: string): string {
+  return text.replace(/%([\dA-Fa-f]{2})/g, (_escape, code: string) => String.fromCharCode(Number.parseInt(code, 16)));
+}

@@ -1,0 +1,62 @@
+/** For each letter from a to z, the letters that follow it in 95% of English words and identifiers. */
+const USUAL_FOLLOWERS = (
+  'bcdgiklmnprstuvwy aeilorsuy acehiklortu adeilorsu abcdefgilmnpqrstvwxy aefilortu aehilnorsu aeiort ' +
+  'abcdefglmnoprstvz eos eis adeilostuy abeimopsuy acdefgiklnostuvy abcdfgiklmnoprstuvw aehiloprstu u ' +
+  'acdefgiklmnorstuvy acehiopstuwy acehilorstuy abcefilmnprst aeio aehinor pt nops e'
+).split(' ');
+
+/** Random text scores this many bits about once in a million tries when short, and far less often when long. */
+const WORDS_THRESHOLD_BITS = 16;
+
+/** Whether text is made of words, as `validate_user_input` and `getAccessTokenFromCache` are. */
+export function readsAsWords(text: string): boolean {
+  return wordScore(text) >= WORDS_THRESHOLD_BITS;
+}
+
+/** Roughly log2 of how much likelier the text is as words than as random characters. */
+export function wordScore(text: string): number {
+  const mixedCase = /[a-z]/.test(text) && /[A-Z]/.test(text);
+  let score = 0;
+  for (let index = 1; index < text.length; index++) {
+    score += pairScore(text.charAt(index - 1), text.charAt(index), mixedCase);
+  }
+  return score;
+}
+
+function pairScore(previous: string, current: string, mixedCase: boolean): number {
+  if (isDigit(current)) return isDigit(previous) ? -0.5 : -2.5;
+  if (!isLetter(current)) return isLetter(previous) ? 1 : 0;
+  if (!isLetter(previous)) return isDigit(previous) ? -1 : 0;
+  if (isLower(previous) && !isLower(current)) return -1.5;
+  const usual = USUAL_FOLLOWERS[previous.toLowerCase().charCodeAt(0) - 97]?.includes(current.toLowerCase());
+  const caseBonus = mixedCase && isLower(current) ? 0.9 : 0;
+  return (usual ? 1.3 : -3) + caseBonus;
+}
+
+/** Whether a machine is likelier than a person to have chosen the text. */
+export function looksGenerated(text: string, shortest: number): boolean {
+  if (text.length < shortest || new Set(text).size < Math.min(8, shortest - 3)) return false;
+  const kinds = [/[a-z]/, /[A-Z]/, /\d/].filter((kind) => kind.test(text)).length;
+  return kinds >= 2 && wordScore(text) < 2;
+}
+
+/** Base64 or base64url, as one character for each byte. */
+export function decodeBase64(text: string): string {
+  return Buffer.from(text, 'base64').toString('latin1');
+}
+
+export function isPrintable(text: string): boolean {
+  return /^[ -~]+\n?$/.test(text);
+}
+
+function isDigit(character: string): boolean {
+  return character >= '0' && character <= '9';
+}
+
+function isLower(character: string): boolean {
+  return character >= 'a' && character <= 'z';
+}
+
+function isLetter(character: string): boolean {
+  return isLower(character) || (character >= 'A' && character <= 'Z');
+}

@@ -1,0 +1,69 @@
+import type { Candidate } from '../rule.ts';
+import { decodeBase64, looksGenerated, readsAsWords } from './text.ts';
+
+const CREDENTIAL_WORD = /key|token|secret|pass|pwd|auth|cred|bearer|licen[cs]e|hook|seed|(?:pat|api|client)$/i;
+const PUBLIC_NAME = /public|publishable|pub_?key|site_?key|client_?token|(?<![a-z])search_?(?:only_?)?(?:api_?)?key/i;
+const DESCRIBING_SUFFIX =
+  /(?:^|_)(?:s?ids?|uuid|guid|hash|sha\d*|md5|checksum|digest|fingerprint|commit|rev|version|name|arn|path|file)$/;
+
+/** A value of the right shape that is neither an identifier nor a chance stretch of encoded data. */
+export function isRandomToken(candidate: Candidate): boolean {
+  return !readsAsWords(candidate.value) && !isInsideEncodedData(candidate);
+}
+
+/** A random value whose variable is named as a secret, and not as an id, a hash or a public key. */
+export function isNamedSecret(candidate: Candidate): boolean {
+  const name = assignedName(candidate);
+  return CREDENTIAL_WORD.test(name) && !namesSomethingElse(name) && !readsAsWords(candidate.value);
+}
+
+/** The identifier before the pattern's `assignment` group. */
+export function assignedName({ before, groups }: Candidate): string {
+  const head = before.slice(0, before.length - (groups.assignment?.length ?? 0)).slice(-80);
+  return /(?<![\w.-])[\w.-]*$/.exec(head)?.[0] ?? '';
+}
+
+export function namesSomethingElse(name: string): boolean {
+  const words = name
+    .replace(/([a-z\d])([A-Z])/g, '$1_$2')
+    .replace(/[.-]/g, '_')
+    .toLowerCase();
+  return PUBLIC_NAME.test(words) || (DESCRIBING_SUFFIX.test(words) && !/(?:secret|hook)_id$/.test(words));
+}
+
+function isInsideEncodedData({ value, before, after }: Candidate): boolean {
+  if (/^[A-Za-z\d+/=]+$/.test(value)) {
+    const [left, right] = [runAtEnd(before, /[A-Za-z\d+/]/), /^[A-Za-z\d+/]*/.exec(after)?.[0] ?? ''];
+    const isHash = /(?:sha\d{1,3}-|h1:)$/.test(before.slice(0, before.length - left.length).slice(-8));
+    return isHash || isEncodedData(left + right, 44, /[+/]/g);
+  }
+  if (!/^[\w-]+$/.test(value)) return false;
+  return isEncodedData(runAtEnd(before, /[\w-]/) + (/^[\w-]*/.exec(after)?.[0] ?? ''), 128, /[_-]/g);
+}
+
+function isEncodedData(text: string, shortest: number, symbols: RegExp): boolean {
+  const mixedCase = /[A-Z]{2}/.test(text) && /[a-z]/.test(text);
+  return mixedCase && (text.match(symbols)?.length ?? 0) >= 2 && looksGenerated(text, shortest);
+}
+
+function runAtEnd(text: string, character: RegExp): string {
+  let start = text.length;
+  while (start > 0 && character.test(text.charAt(start - 1))) start--;
+  return text.slice(start);
+}
+
+/** A presigned URL shows the key's id, which is no use without the secret. */
+export function isAwsKeyId(candidate: Candidate): boolean {
+  const isPresigned = /(?:Credential|[?&;]AWSAccessKeyId)(?:=|%3D)$/i.test(candidate.before.slice(-24));
+  return !isPresigned && isRandomToken(candidate);
+}
+
+/** The part before the first dot is the bot's decimal id. */
+export function isDiscordBotToken({ value }: Candidate): boolean {
+  return /^\d{17,20}$/.test(decodeBase64(value.slice(0, value.indexOf('.'))));
+}
+
+/** Nothing but a long run of base32 marks a seed, so it must stand alone and be mixed like random bytes. */
+export function isNatsSeed(candidate: Candidate): boolean {
+  return /\d/.test(candidate.value) && isRandomToken(candidate);
+}

@@ -1,0 +1,90 @@
+/**
+ * Pieces of the values that vendors and standards print in their documentation or ship as public defaults.
+ * Each is too short to be the credential, and too long to turn up by chance.
+ */
+const DOCUMENTED_FRAGMENTS = [
+  ['4eC39HqLyjWD', 'BQokikJOvBiI', '26PHem9AhJZv'], // Stripe's shared test keys
+  ['Eby8vdM02xNO', 'C2y6yDjf5/R+'], // Azure's Storage and Cosmos DB emulators
+  ['16C7e42F292c', '1B4a2e778383'], // GitHub
+  ['AAHdqTcvCH1v', 'ABC-DEF1234g'], // Telegram
+  ['SyDaGmWKa4Js', 'SyDOCAbC123d'], // Google and Firebase
+  ['6LeIxAcTAAAA'], // reCAPTCHA's test keys
+  ['MTk4NjIyNDgzNDcx'], // Discord
+  ['3pu6hszjas19', '49nj1cmql0jk'], // Docker Swarm
+  ['f395accd246a'], // Kubernetes bootstrap tokens
+  ['N7UND0UgjKTV'], // Supabase's local stack
+  ['MfKQ9r8GKYqr'], // Standard Webhooks
+  ['6NF8iallvQVp'], // Vagrant's insecure key
+  ['yAnz5TF+lXXJ', 'gI6EdUSYvn8u'], // WireGuard
+  ['JBSWY3DPEHPK', 'GEZDGNBVGY3T', 'HXDMVJECJJWS'], // one-time password seeds
+  ['SflKxwRJSMeK', 'TJVA95OrM7E2', 'dozjgNryP4J3', 'KMUFsIDTnFmy'], // jwt.io
+  ['dBjftJeZ4CVP', 'AyM1SysPpbyD', 'jpsQnnGQmL-Y', 'Eq5xpGnNCivD'], // RFC 7515
+  ['870MB6gfuTJ4', 'X4cTteJY_gn4', 'GawgguFyGrWK', 'nWGxne_9WmC6'], // RFC 7517 and 8037
+  ['mF_9.B5f-4.1', '2YotnFZFEjr1', 'tGzv3JOkF0XG', '7Fjfp0ZBr1Kt', 'gX1fBat3bV'], // RFC 6749 and 6750
+].flat();
+
+/** The whole value is a reference or a slot: `$NAME`, `%NAME%`, `%(name)s`, `{name}`, `[name]`, `__NAME__`. */
+const SLOT =
+  /^(?:\$(?:env:\w+|[A-Z_][A-Z_]{2}[A-Z\d_]*|[a-z_]+(?:[A-Z][a-z]+)*\d?)|\$\([\w ./-]+\)|%[A-Za-z_]\w*%|%\(\w+\)s|%[sv]|[#%]?\{[\w.:-]*\}|\[[\w -]+\]|__\w+__|@\w+@)$/;
+const INTERPOLATION = /\$\{[\w.]+[}:[(]|^\$\{|\{\{.*\}\}|^\{[{%]|<%.*%>|^<.*>$|<[A-Za-z][A-Za-z _-]{2,}>|#\{[\w.]{3,}/;
+const CIPHERTEXT = /^(?:ENC[[(]|\{cipher\}|\$ANSIBLE_VAULT|vault:v\d)/;
+const ELISION = /\.\.\.$|\.{5}|\*{4}|…|\xe2\x80[\xa2\xa6]/;
+const FILLER = /x{8}|X{8}/;
+
+// A short word can occur in random text, so it counts only in one of its usual spellings and beside a separator.
+const LONG_MARKER =
+  /example|placeholder|redacted|change[_-]?(?:me|this)|replace[_-]?(?:me|this|with)|not[_-]?a?[_-]?real/i;
+const SHORT_MARKER =
+  /(?:^|[^A-Za-z\d])(?:dummy|sample|insert|DUMMY|SAMPLE|INSERT|Dummy|Sample)|(?:^|[^A-Za-z\d])(?:(?:your|fake|mock)[_ -][a-z]{3}|(?:YOUR|FAKE|MOCK)[_ -][A-Z]{3})|(?:your|fake|mock)[_ -]?(?:api|token|key|secret|pass)|(?:Your|Fake|Mock|your|fake|mock)(?:Api|Token|Key|Secret|Pass)|(?:YOUR|FAKE|MOCK)_?(?:API|TOKEN|KEY|SECRET|PASS)|[_-](?:here|HERE)$/;
+
+/** Past this length a value is a key's body or a signed token, where a short marker would be chance. */
+const LONGEST_TYPED_VALUE = 300;
+
+/** Whether a value stands in for a credential. Random text of a credential's shape practically never does. */
+export function isPlaceholder(value: string): boolean {
+  if (DOCUMENTED_FRAGMENTS.some((fragment) => value.includes(fragment)) || value.includes('EXAMPLE')) return true;
+  if (FILLER.test(value) || isMostlyPredictable(value)) return true;
+  if (value.length > LONGEST_TYPED_VALUE) return false;
+  return [SLOT, INTERPOLATION, CIPHERTEXT, ELISION, LONG_MARKER, SHORT_MARKER].some((sign) => sign.test(value));
+}
+
+const SHORTEST_RUN = 4;
+const SHORTEST_ECHO = 6;
+const PREDICTABLE_SHARE = 0.6;
+
+/** Typed values repeat themselves or count: `00000000`, `1234567890abcdef`, `AbCdEfGh`, `abc123abc123`, `a1b2c3d4`. */
+function isMostlyPredictable(value: string): boolean {
+  const text = value.replace(/[^A-Za-z\d]/g, '').toLowerCase();
+  const predictable = new Uint8Array(text.length);
+  markRuns(text, 1, SHORTEST_RUN, predictable);
+  markRuns(text, 2, 2 * SHORTEST_RUN, predictable);
+  markEchoes(text, predictable);
+  const count = predictable.reduce((sum, mark) => sum + mark, 0);
+  return count > 0 && count >= Math.min(text.length, Math.max(10, text.length * PREDICTABLE_SHARE));
+}
+
+/** Marks stretches in which each character equals, or follows, the one `stride` places before it. */
+function markRuns(text: string, stride: number, shortest: number, marks: Uint8Array): void {
+  for (const step of [0, 1, -1]) {
+    let start = 0;
+    for (let index = stride; index <= text.length; index++) {
+      const difference = text.charCodeAt(index) - text.charCodeAt(index - stride);
+      if (difference === step || (step === 1 && text[index] === '0' && text[index - stride] === '9')) continue;
+      if (index - start >= shortest) marks.fill(1, start, index);
+      start = index - stride + 1;
+    }
+  }
+}
+
+/** Marks stretches that occur twice close together. Distant ones are structure, as in a key that holds its public half. */
+function markEchoes(text: string, marks: Uint8Array): void {
+  const lastSeen = new Map<string, number>();
+  for (let index = 0; index + SHORTEST_ECHO <= text.length; index++) {
+    const piece = text.slice(index, index + SHORTEST_ECHO);
+    const earlier = lastSeen.get(piece);
+    if (earlier !== undefined && index - earlier <= 40) {
+      marks.fill(1, earlier, earlier + SHORTEST_ECHO).fill(1, index, index + SHORTEST_ECHO);
+    }
+    lastSeen.set(piece, index);
+  }
+}

@@ -1,0 +1,35 @@
+import browserstack from './browserstack.ts';
+import buildkite from './buildkite.ts';
+import circleci from './circleci.ts';
+import codecov from './codecov.ts';
+import coveralls from './coveralls.ts';
+import dependencyTrack from './dependency-track.ts';
+import drone from './drone.ts';
+import endor from './endor.ts';
+import harness from './harness.ts';
+import jenkins from './jenkins.ts';
+import mergify from './mergify.ts';
+import octopus from './octopus.ts';
+import snyk from './snyk.ts';
+import sonarqube from './sonarqube.ts';
+import teamcity from './teamcity.ts';
+import travis from './travis.ts';
+
+export default [
+  browserstack,
+  buildkite,
+  circleci,
+  codecov,
+  coveralls,
+  dependencyTrack,
+  drone,
+  endor,
+  harness,
+  jenkins,
+  mergify,
+  octopus,
+  snyk,
+  sonarqube,
+  teamcity,
+  travis,
+].flat();

@@ -1,0 +1,3 @@
+import { named } from '../builders.ts';
+
+export default [named('travis-api-token', 'Travis CI API token', ['travis'], /[\w-]{22}/, '{{alnum:22}}')];

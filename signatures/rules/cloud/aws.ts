@@ -1,0 +1,62 @@
+import { distinctToken, named, paired, sequence, token, UUID } from '../builders.ts';
+
+const SECRET = /(?![0-9a-f]{40})[A-Za-z0-9+/]{40}/;
+
+export default [
+  token('aws-access-key-id', 'AWS access key id', /AKIA[A-Z0-9]{16}/, 'AKIA{{base32:16}}', {
+    check: 'aws-key-id',
+    ignores: ['AKIAIOSFODNN7EXAMPLE', 'AIDA{{base32:17}}', '?X-Amz-Credential=AKIA{{base32:16}}%2F20260101'],
+  }),
+  token(
+    'aws-temporary-key-id',
+    'AWS temporary access key id',
+    /ASIA[A-Z0-9]{16}/,
+    'aws_access_key_id = ASIA{{base32:16}}',
+    { check: 'aws-key-id', near: /aws|secret|token|key|cred/i, ignores: ['key = ASIAPACIFICSOUTHEAST'] },
+  ),
+  named(
+    'aws-secret-access-key',
+    'AWS secret access key',
+    ['aws secret', 'secret access', 'aws', 's3_'],
+    SECRET,
+    '{{base64:40}}',
+    {
+      matches: ['"SecretAccessKey": "{{base64:40}}"'],
+      ignores: ['aws_secret_access_key = {{base64:30}}EXAMPLEKEY', 'aws_key = {{hex:40}}'],
+    },
+  ),
+  paired(
+    'aws-secret-after-key-id',
+    'AWS secret access key beside its id',
+    { shape: /(?:AKIA|ASIA)[A-Z0-9]{16}/, sample: 'AKIA{{base32:16}}' },
+    { shape: SECRET, sample: '{{base64:40}}' },
+  ),
+  named(
+    'aws-session-token',
+    'AWS session token',
+    ['aws session', 'aws security', 'session token', 'aws_token'],
+    /[A-Za-z0-9+/]{100,4000}={0,2}/,
+    '{{base64:356}}',
+    { ignores: ['?X-Amz-Security-Token={{alnum:356}}'] },
+  ),
+  token(
+    'aws-bedrock-api-key',
+    'Amazon Bedrock API key',
+    /ABSK[A-Za-z0-9+/]{100,400}={0,2}/,
+    'ABSK{{base64(BedrockAPIKey-{{loweralnum:4}}-at-{{digits:12}}:{{base64:60}})}}',
+    { near: /ABSKQmVkcm9ja|bedrock/i },
+  ),
+  distinctToken(
+    'aws-bedrock-short-term-key',
+    'Amazon Bedrock short-term API key',
+    /bedrock-api-key-[A-Za-z0-9+/]{100,6000}={0,2}/,
+    'bedrock-api-key-{{base64:400}}',
+  ),
+  token('aws-appsync-key', 'AWS AppSync API key', /da2-[a-z0-9]{26}/, 'da2-{{loweralnum:26}}', { action: 'warn' }),
+  distinctToken(
+    'amazon-mws-token',
+    'Amazon Marketplace Web Service token',
+    sequence(/amzn\.mws\./, UUID),
+    'amzn.mws.{{uuid}}',
+  ),
+];

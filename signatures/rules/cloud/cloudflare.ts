@@ -1,0 +1,32 @@
+import { named, token } from '../builders.ts';
+
+export default [
+  token('cloudflare-user-token', 'Cloudflare user API token', /cfut_[A-Za-z0-9]{48,128}/, 'cfut_{{alnum:40}}{{hex:8}}'),
+  token(
+    'cloudflare-account-token',
+    'Cloudflare account API token',
+    /cfat_[A-Za-z0-9]{48,128}/,
+    'cfat_{{alnum:40}}{{hex:8}}',
+  ),
+  token('cloudflare-global-key', 'Cloudflare global API key', /cfk_[A-Za-z0-9]{48,128}/, 'cfk_{{alnum:40}}{{hex:8}}'),
+  named(
+    'cloudflare-older-token',
+    'Cloudflare API token, older form',
+    ['cloudflare', 'cf_api', 'cf_token'],
+    /[\w-]{40}/,
+    '{{base64url:40}}',
+  ),
+  named(
+    'cloudflare-older-global-key',
+    'Cloudflare global API key, older form',
+    ['cloudflare', 'cf_api', 'cf_key', 'x-auth-key'],
+    /[0-9a-f]{37}/,
+    '{{hex:37}}',
+  ),
+  token(
+    'cloudflare-origin-ca-key',
+    'Cloudflare Origin CA key',
+    /v1\.0-[0-9a-f]{24}-[0-9a-f]{146}/,
+    'v1.0-{{hex:24}}-{{hex:146}}',
+  ),
+];

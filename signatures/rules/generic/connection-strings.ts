@@ -1,0 +1,64 @@
+import { anyCase, rule, sequence } from '../builders.ts';
+
+const PASSWORD = `(?:${anyCase('password', 'pwd')})`;
+
+export default [
+  rule(
+    'jdbc-password',
+    'Password in a JDBC URL',
+    sequence(/jdbc:[^\s"'`]{3,400}?[?&;:]/, PASSWORD, /=(?<value>[^\s&;"'`<>\\]{6,128})/),
+    {
+      specificity: 'context',
+      check: 'connection-password',
+      matches: [
+        'jdbc:postgresql://db.corp.net/orders?user=app&password={{alnum:20}}',
+        'jdbc:sqlserver://db.corp.net;user=app;password={{alnum:20}};',
+      ],
+      ignores: ['jdbc:mysql://db.corp.net/orders?password=${password}', 'jdbc:h2:mem:test;password=password'],
+    },
+  ),
+  rule(
+    'oracle-jdbc-password',
+    'Password in an Oracle JDBC URL',
+    /jdbc:oracle:\w{3,4}:\w{1,64}\/(?<value>[^\s@"']{6,128})@\/{0,2}(?<host>[\w.-]{1,253})/,
+    {
+      specificity: 'context',
+      check: 'url-password',
+      matches: ['jdbc:oracle:thin:app/{{alnum:20}}@db.corp.net:1521/orders'],
+      ignores: ['jdbc:oracle:thin:scott/tiger@localhost:1521/orcl'],
+    },
+  ),
+  rule(
+    'connection-string-password',
+    'Password in an ODBC, ADO.NET or libpq connection string',
+    sequence(
+      /(?<=[;"']|; |(?:user|dbname)=[\w-]{1,64} )/,
+      PASSWORD,
+      /=\{?(?<value>[^\s;"'`<>{}\\]{6,128})(?=[\s;"'`}<\\]|$)/,
+    ),
+    {
+      specificity: 'carrier',
+      check: 'connection-password',
+      matches: [
+        'Server=tcp:db.corp.net,1433;Database=orders;User Id=app;Password={{alnum:20}};',
+        'Driver={ODBC Driver 18};Server=db.corp.net;Uid=app;Pwd={{{alnum:20}}};',
+        'host=db.corp.net user=app password={{alnum:20}}',
+      ],
+      ignores: [
+        'Server=db.corp.net;User Id=app;Password={password};',
+        'Server=myServer;User Id=myUsername;Password=myPassword;',
+      ],
+    },
+  ),
+  rule(
+    'go-mysql-password',
+    'Password in a Go MySQL data source name',
+    /(?<![\w.-])(?<user>[\w.-]{1,64}):(?<value>[^\s"'`]{6,128})@tcp\((?<host>[\w.-]{1,253})/,
+    {
+      specificity: 'context',
+      check: 'url-password',
+      matches: ['"app:{{alnum:20}}@tcp(db.corp.net:3306)/orders"'],
+      ignores: ['"user:password@tcp(127.0.0.1:3306)/orders"'],
+    },
+  ),
+];

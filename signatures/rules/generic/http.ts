@@ -1,0 +1,60 @@
+import { anyCase, rule, sequence } from '../builders.ts';
+
+const HEADER = sequence(`(?:${anyCase('authorization')})`, /[\s"'`\\:=>,()[\]]{1,16}/);
+
+export default [
+  rule(
+    'http-basic-credentials',
+    'HTTP Basic credentials',
+    sequence(HEADER, `(?:${anyCase('basic')})`, /["', ]{1,4}(?<value>[A-Za-z0-9+/]{10,1000}={0,2})/),
+    {
+      specificity: 'carrier',
+      check: 'base64-login',
+      matches: ['Authorization: Basic {{base64(deploy:{{alnum:20}})}}'],
+      ignores: [
+        'Authorization: Basic {{base64(Aladdin:open sesame)}}',
+        'Authorization: Basic {{base64(user:password)}}',
+      ],
+    },
+  ),
+  rule(
+    'http-bearer-token',
+    'Token in an Authorization header',
+    sequence(
+      HEADER,
+      `(?:${anyCase('bearer', 'token', 'bot', 'ssws', 'apikey')})`,
+      /["', ]{1,4}(?!eyJ[\w-]{1,4000}\.)(?<value>[\w.~+/-]{20,2000}={0,2})/,
+    ),
+    {
+      specificity: 'carrier',
+      check: 'generated-secret',
+      matches: ['Authorization: Bearer {{alnum:40}}', '{ "Authorization": "token {{hex:40}}" }'],
+      ignores: ['Authorization: Bearer ${TOKEN}', 'Authorization: Bearer YOUR_ACCESS_TOKEN_HERE'],
+    },
+  ),
+  rule(
+    'curl-password',
+    'Password on a curl command line',
+    /curl (?:[^\n]|(?<=\\\r?)\n){0,300}?(?<= )(?:-u ?|--user[ =])["']?[^\s:"']{1,128}:(?<value>[^\s"'`\\]{6,256})/,
+    {
+      specificity: 'carrier',
+      check: 'real-password',
+      matches: ['curl -s -u deploy:{{alnum:20}} https://ci.corp.net'],
+      ignores: ['curl -u user:password https://ci.corp.net', 'curl -u "$USER:$PASSWORD" https://ci.corp.net'],
+    },
+  ),
+  rule(
+    'netrc-password',
+    'Password in a .netrc entry',
+    /\bmachine[ \t]{1,8}[\w.:-]{3,253}\s{1,20}(?:login[ \t]{1,8}\S{1,128}\s{1,20})?password[ \t]{1,8}"?(?<value>[^\s"'`\\]{6,256})/,
+    {
+      specificity: 'carrier',
+      check: 'real-password',
+      matches: [
+        'machine git.corp.net login deploy password {{alnum:20}}',
+        'machine git.corp.net\n  login deploy\n  password {{alnum:20}}',
+      ],
+      ignores: ['machine git.corp.net login deploy password $TOKEN'],
+    },
+  ),
+];

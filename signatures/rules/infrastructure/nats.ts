@@ -1,0 +1,8 @@
+import { token } from '../builders.ts';
+
+export default [
+  token('nats-seed', 'NATS NKey seed', /(?:SOA|SAA|SUA|SNA|SCA|SXA)[A-Z2-7]{55}/, 'SUA{{base32:55}}', {
+    check: 'nats-seed',
+    ignores: ['U{{base32:55}}'],
+  }),
+];

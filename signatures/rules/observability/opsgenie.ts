@@ -1,0 +1,3 @@
+import { named, UUID } from '../builders.ts';
+
+export default [named('opsgenie-api-key', 'Opsgenie API key', ['opsgenie', 'geniekey'], UUID, '{{uuid}}')];
