@@ -8,19 +8,30 @@ const USUAL_FOLLOWERS = (
 /** Random text scores this many bits about once in a million tries when short, and far less often when long. */
 const WORDS_THRESHOLD_BITS = 16;
 
+/** A stretch this unlike words is a random body, however wordy the prefix before it. */
+const RANDOM_STRETCH_BITS = -18;
+
 /** Whether text is made of words, as `validate_user_input` and `getAccessTokenFromCache` are. */
 export function readsAsWords(text: string): boolean {
-  return wordScore(text) >= WORDS_THRESHOLD_BITS;
+  const { total, worstStretch } = scores(text);
+  return total >= WORDS_THRESHOLD_BITS && worstStretch > RANDOM_STRETCH_BITS;
 }
 
 /** Roughly log2 of how much likelier the text is as words than as random characters. */
 export function wordScore(text: string): number {
+  return scores(text).total;
+}
+
+function scores(text: string): { total: number; worstStretch: number } {
   const mixedCase = /[a-z]/.test(text) && /[A-Z]/.test(text);
-  let score = 0;
+  let [total, stretch, worstStretch] = [0, 0, 0];
   for (let index = 1; index < text.length; index++) {
-    score += pairScore(text.charAt(index - 1), text.charAt(index), mixedCase);
+    const score = pairScore(text.charAt(index - 1), text.charAt(index), mixedCase);
+    total += score;
+    stretch = Math.min(0, stretch + score);
+    worstStretch = Math.min(worstStretch, stretch);
   }
-  return score;
+  return { total, worstStretch };
 }
 
 function pairScore(previous: string, current: string, mixedCase: boolean): number {

@@ -32,7 +32,9 @@ test('every check is used by a rule', (t) => {
 test('every rule finds each of its examples once', (t) => {
   const missed = RULES.flatMap(({ id, examples }) =>
     examples.matches
-      .filter((template) => SEEDS.some((seed) => rulesFoundIn(template, seed).filter((found) => found === id).length !== 1))
+      .filter((template) =>
+        SEEDS.some((seed) => rulesFoundIn(template, seed).filter((found) => found === id).length !== 1),
+      )
       .map((template) => `${id}: ${template}`),
   );
   t.deepEqual(missed, []);
