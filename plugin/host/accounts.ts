@@ -1,0 +1,64 @@
+import { spawnSync } from 'node:child_process';
+import { existsSync, statSync } from 'node:fs';
+import { dirname } from 'node:path';
+
+/** An operating-system user. Functions that take `undefined` in its place act as the current one. */
+export interface Account {
+  uid: number;
+  gid: number;
+}
+
+export function isRoot(): boolean {
+  return process.getuid?.() === 0;
+}
+
+function id(...args: string[]): string | undefined {
+  const result = spawnSync('id', args, { encoding: 'utf8' });
+  return result.status === 0 ? result.stdout.trim() : undefined;
+}
+
+export function nameOf(account: Account | undefined): string {
+  const uid = String(account?.uid ?? process.getuid?.());
+  return id('-un', uid) ?? uid;
+}
+
+/** The account for servers that refuse to run as root; `undefined` when we are not root anyway. */
+export function unprivilegedAccount(): Account | undefined {
+  if (!isRoot()) return undefined;
+  return { uid: Number(id('-u', 'nobody') ?? 65534), gid: Number(id('-g', 'nobody') ?? 65534) };
+}
+
+/** The account to act as on `path`: its owner, which only root can become. */
+export function ownerToActAs(path: string): Account | undefined {
+  const { uid, gid } = statSync(path);
+  if (uid === process.getuid?.()) return undefined;
+  if (!isRoot()) throw new Error(`${path} belongs to ${nameOf({ uid, gid })}: run this as that user or as root`);
+  return { uid, gid };
+}
+
+/**
+ * Runs synchronous file operations with another account's rights. What they create is that account's, and a link
+ * planted in its folders cannot lead root elsewhere.
+ */
+export function asAccount<Result>(account: Account | undefined, work: () => Result): Result {
+  if (!account) return work();
+  const ownGroup = process.getegid?.() ?? 0;
+  process.setegid?.(account.gid);
+  process.seteuid?.(account.uid);
+  try {
+    return work();
+  } finally {
+    process.seteuid?.(0);
+    process.setegid?.(ownGroup);
+  }
+}
+
+/** The outermost existing part of `path` that the account can neither enter nor run, if there is one. */
+export function barrierTo(path: string, account: Account | undefined): string | undefined {
+  if (!account || dirname(path) === path) return undefined;
+  const outer = barrierTo(dirname(path), account);
+  if (outer || !existsSync(path)) return outer;
+  return spawnSync('/bin/sh', ['-c', 'test -x "$1"', 'sh', path], { ...account, cwd: '/' }).status === 0
+    ? undefined
+    : path;
+}

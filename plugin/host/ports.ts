@@ -1,0 +1,20 @@
+import { createServer } from 'node:net';
+import { errorCode } from './files.ts';
+
+export const LOOPBACK = '127.0.0.1';
+
+/** Checks that a loopback port is free, or for 0 finds one that is. */
+export function freePort(port = 0): Promise<number> {
+  return new Promise((resolve, reject) => {
+    const server = createServer();
+    server.on('error', (error) => {
+      reject(
+        errorCode(error) === 'EADDRINUSE' ? new Error(`port ${port} is in use: choose another with --port`) : error,
+      );
+    });
+    server.listen(port, LOOPBACK, () => {
+      const address = server.address();
+      server.close(() => resolve(address && typeof address === 'object' ? address.port : port));
+    });
+  });
+}
