@@ -1,0 +1,91 @@
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { ForgeApi } from '../../plugin/api.ts';
+import { startLocalGitea } from '../../plugin/local/gitea.ts';
+import { getProgram } from '../../plugin/programs/get.ts';
+import { GITEA } from './programs.ts';
+import { forgeward, mustRun, run } from './run.ts';
+import { scratchFolder } from './scratch.ts';
+
+/** A new working repository whose `origin` is `url`. */
+export async function workingCopy(url, env = {}) {
+  const path = scratchFolder();
+  const git = (...args) => mustRun('git', args, { cwd: path, env });
+  await git('init', '--quiet', '--initial-branch=main');
+  await git('remote', 'add', 'origin', url);
+  const commit = async (files) => {
+    for (const [name, content] of Object.entries(files)) {
+      mkdirSync(dirname(join(path, name)), { recursive: true });
+      writeFileSync(join(path, name), content);
+    }
+    await git('add', '--all');
+    await git('commit', '--quiet', '--message', 'Change files');
+    return git('rev-parse', 'HEAD');
+  };
+  const push = (refspec = 'HEAD:refs/heads/main') => run('git', ['push', 'origin', refspec], { cwd: path, env });
+  return { path, git, commit, push };
+}
+
+/**
+ * A real Gitea with a site administrator and the organisation `acme`, not yet protected. Options are `port`, `sshPort`
+ * (0 for any) and `settings` (app.ini keys by section). Call `stop()` when done. To skip where there is no Gitea:
+ *
+ *     const { test } = await needingPrograms(ava, GITEA);
+ */
+export async function startGitea(options = {}) {
+  const scratch = scratchFolder();
+  const program = await getProgram(GITEA);
+  const start = (more) => startLocalGitea({ program, folder: join(scratch, 'gitea'), ...options, ...more });
+  let server = await start();
+  const { url, admin, workPath, appIni } = server;
+  const api = new ForgeApi(url, admin.token);
+  await api.call('POST', '/orgs', { username: 'acme' });
+
+  const home = join(scratch, 'home');
+  const cloneUrl = (fullName, { user, token } = admin) => `${url.replace('//', `//${user}:${token}@`)}/${fullName}.git`;
+  return {
+    ...server,
+    api,
+    home,
+    gitHome: join(workPath, 'data', 'home'),
+    cloneUrl,
+    repositoryPath: (fullName) => join(workPath, 'data', 'gitea-repositories', `${fullName}.git`),
+    stop: () => server.stop(),
+
+    async restart() {
+      await server.stop();
+      server = await start({ port: Number(new URL(url).port), sshPort: server.sshPort });
+    },
+
+    /** Runs a Forgeward command on this forge's own home. */
+    forgeward: (...args) => forgeward([...args, '--home', home]),
+
+    /** Installs push protection, and gives what the installer printed. */
+    async protect(...args) {
+      const result = await forgeward(['install', '--home', home, '--forge-config', appIni, ...args]);
+      if (result.code !== 0) throw new Error(`install exited ${result.code}:\n${result.output}`);
+      return result.stdout;
+    },
+
+    /** Creates a repository in `acme` with one commit on `main`, and gives a working copy of it. */
+    async createRepository(name) {
+      await api.call('POST', '/orgs/acme/repos', { name, auto_init: true });
+      const copy = await workingCopy(cloneUrl(`acme/${name}`));
+      await copy.git('pull', '--quiet', 'origin', 'main');
+      return copy;
+    },
+
+    async createUser(user) {
+      const password = crypto.randomUUID();
+      const account = { username: user, email: `${user}@example.com`, password, must_change_password: false };
+      await api.call('POST', '/admin/users', account);
+      const response = await fetch(`${url}/api/v1/users/${user}/tokens`, {
+        method: 'POST',
+        headers: { authorization: `Basic ${btoa(`${user}:${password}`)}`, 'content-type': 'application/json' },
+        body: JSON.stringify({ name: 'tests', scopes: ['all'] }),
+      });
+      const { sha1: token } = await response.json();
+      return { user, password, token, api: new ForgeApi(url, token) };
+    },
+  };
+}
