@@ -1,0 +1,81 @@
+import { existsSync } from 'node:fs';
+import { deployHook } from '../../hooks/deploy.ts';
+import { hookPaths } from '../../hooks/home.ts';
+import { barrierTo, nameOf } from '../host/accounts.ts';
+import { pushCanary } from './canary.ts';
+import { chooseMethod, presentMethods } from './methods.ts';
+import { openSite, type Site, type Target } from './site.ts';
+import { forgetTarget, recordedTargets, recordTarget } from './targets.ts';
+import { connect, disconnect } from './wiring.ts';
+
+export type HookSettings = Parameters<typeof deployHook>[0]['settings'];
+
+export interface InstallRequest {
+  home: string;
+  settings: HookSettings;
+  target: Target;
+  method?: string;
+}
+
+export interface Installed {
+  method: string;
+  engine: string;
+  changes: string[];
+  warnings: string[];
+}
+
+function requireReachable(site: Site, home: string): void {
+  const barrier = barrierTo(home, site.account);
+  if (barrier && barrier !== home) {
+    throw new Error(`${nameOf(site.account)} must run the hook but cannot enter ${barrier}: choose another --home`);
+  }
+}
+
+/** Protects the target, or throws and leaves it as it was. */
+export function install({ home, settings, target, method: methodName }: InstallRequest): Installed {
+  const site = openSite(target);
+  const method = chooseMethod(site, methodName);
+  const previous = presentMethods(site);
+  const { launcher } = hookPaths(home);
+  requireReachable(site, home);
+
+  const { changed, engine } = deployHook({ home, settings, forgeUser: site.account });
+  const changes = changed ? [`Copied the hook to ${launcher}`] : [];
+
+  // A hook that cannot run would reject every push, so a new one is tried by itself first.
+  const [unusable] = previous.length === 0 ? pushCanary(site, launcher).problems : [];
+  if (unusable)
+    throw new Error(`nothing was installed: the hook does not work for ${nameOf(site.account)}: ${unusable}`);
+
+  const wiring = method.wiring(site, launcher);
+  try {
+    changes.push(...connect(site, home, wiring));
+    // The old method goes only now, so that no push slips through between the two.
+    for (const old of previous.filter((other) => other !== method)) {
+      changes.push(...disconnect(site, home, old.wiring(site, launcher)));
+    }
+    const { problems, warnings } = pushCanary(site);
+    if (problems[0]) throw new Error(`${target.path} could not be protected: ${problems[0]}`);
+    recordTarget(home, site.target);
+    return { method: method.name, engine, changes, warnings };
+  } catch (error) {
+    if (!previous.includes(method)) {
+      for (const old of previous) connect(site, home, old.wiring(site, launcher));
+      disconnect(site, home, wiring);
+    }
+    throw error;
+  }
+}
+
+/** Takes the hook out of the target and lists what that changed. Overrides, the key and events stay in the home. */
+export function uninstall(home: string, target: Target): string[] {
+  if (!existsSync(target.path) && recordedTargets(home).some(({ path }) => path === target.path)) {
+    forgetTarget(home, target);
+    return [`Forgot ${target.path}, which no longer exists`];
+  }
+  const site = openSite(target);
+  const { launcher } = hookPaths(home);
+  const changes = presentMethods(site).flatMap((method) => disconnect(site, home, method.wiring(site, launcher)));
+  forgetTarget(home, target);
+  return changes;
+}

@@ -1,0 +1,106 @@
+import { existsSync, realpathSync, statSync } from 'node:fs';
+import { basename, dirname, isAbsolute, join, resolve } from 'node:path';
+import { AppIni } from '../app-ini.ts';
+import { type Account, barrierTo, isRoot, ownerToActAs } from '../host/accounts.ts';
+import { namesIn, programsNamed } from '../host/files.ts';
+import { compareVersions, Git } from '../host/git.ts';
+
+/** What the operator names: a whole forge by its `app.ini`, or one bare repository. */
+export interface Target {
+  kind: 'forge' | 'repository';
+  path: string;
+  /** The forge's work path, when its `app.ini` does not tell. */
+  workPath?: string;
+}
+
+/** A target as found on this host. */
+export interface Site {
+  target: Target;
+  /** Who receives the pushes, when that is not us. */
+  account: Account | undefined;
+  git: Git;
+  /** The forge's git home, or the repository. */
+  folder: string;
+  /** The git configuration that governs the site's pushes. */
+  gitConfigFile: string;
+  repositories(): string[];
+}
+
+const SERVICE_PATH = ['/usr/local/sbin', '/usr/local/bin', '/usr/sbin', '/usr/bin'];
+
+export function openSite(target: Target): Site {
+  return target.kind === 'forge' ? openForge(target) : openRepository(target);
+}
+
+/** The forge's PATH is not ours, so of the gits that it might find we must be right for the oldest. */
+function oldestGit(named: string, account: Account | undefined, env: NodeJS.ProcessEnv): Git {
+  const programs = isAbsolute(named) ? [named] : programsNamed(named, SERVICE_PATH);
+  const [oldest] = programs
+    .filter((program) => !barrierTo(program, account))
+    .map((program) => new Git(program, account, env))
+    .map((git) => ({ git, version: git.version() }))
+    .sort((left, right) => compareVersions(left.version, right.version));
+  if (!oldest) throw new Error(`found no ${named} that the forge's user can run`);
+  return oldest.git;
+}
+
+function workPathOf(ini: AppIni, target: Target): string | undefined {
+  const custom = dirname(dirname(target.path));
+  const usualPlace = basename(custom) === 'custom' ? dirname(custom) : undefined;
+  const fromEnvironment = process.env.FORGEJO_WORK_DIR || process.env.GITEA_WORK_DIR;
+  return ini.get('', 'WORK_PATH') ?? target.workPath ?? (fromEnvironment || usualPlace);
+}
+
+function openForge(target: Target): Site {
+  const ini = AppIni.read(target.path);
+  const workPath = workPathOf(ini, target);
+  const inWorkPath = (path: string): string => {
+    if (isAbsolute(path)) return resolve(path);
+    if (workPath) return resolve(workPath, path);
+    throw new Error(`${target.path} has no WORK_PATH: give the forge's work path with --work-path`);
+  };
+  const inData = (path: string): string =>
+    isAbsolute(path) ? resolve(path) : join(inWorkPath(ini.get('server', 'APP_DATA_PATH') ?? 'data'), path);
+
+  const folder = inData(ini.get('git', 'HOME_PATH') ?? 'home');
+  const gitConfigFile = join(folder, '.gitconfig');
+  if (!statSync(gitConfigFile, { throwIfNoEntry: false })) {
+    throw new Error(
+      `${target.path} leads to ${gitConfigFile}, which does not exist. Start the forge once; ` +
+        'if it runs in a container, run this command in there',
+    );
+  }
+  const account = ownerToActAs(folder);
+  // Otherwise whoever can write app.ini could name a git for root to run.
+  if (isRoot() && !account && statSync(target.path).uid !== 0) {
+    throw new Error(`${folder} belongs to root but ${target.path} does not: give the folder to the forge's user`);
+  }
+
+  const repositories = (): string[] => {
+    const root = ini.get('repository', 'ROOT');
+    const roots = root ? [inWorkPath(root)] : ['gitea-repositories', 'forgejo-repositories'].map(inData);
+    const children = (parent: string) => namesIn(parent).map((name) => join(parent, name));
+    return roots
+      .flatMap(children)
+      .flatMap(children)
+      .filter((path) => path.endsWith('.git'));
+  };
+  const git = oldestGit(ini.get('git', 'PATH') ?? 'git', account, { HOME: folder });
+  return { target: { ...target, workPath }, account, git, folder, gitConfigFile, repositories };
+}
+
+function openRepository(target: Target): Site {
+  if (!existsSync(target.path)) throw new Error(`${target.path} does not exist`);
+  const folder = realpathSync(target.path);
+  const account = ownerToActAs(folder);
+  const { HOME, XDG_CONFIG_HOME, GIT_CONFIG_GLOBAL, GIT_CONFIG_NOSYSTEM } = process.env;
+  const git = new Git('git', account, account ? {} : { HOME, XDG_CONFIG_HOME, GIT_CONFIG_GLOBAL, GIT_CONFIG_NOSYSTEM });
+  const bare = git.try(['--git-dir', folder, 'config', '--local', '--type=bool', 'core.bare']);
+  if (bare.stdout !== 'true') {
+    const barrier = barrierTo(folder, account);
+    throw new Error(
+      barrier ? `the owner of ${folder} cannot enter ${barrier}` : `${target.path} is not a bare git repository`,
+    );
+  }
+  return { target, account, git, folder, gitConfigFile: join(folder, 'config'), repositories: () => [folder] };
+}
