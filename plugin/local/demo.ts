@@ -1,0 +1,61 @@
+import { chmodSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { ForgeApi } from '../api.ts';
+import { isRoot } from '../host/accounts.ts';
+import { programsNamed } from '../host/files.ts';
+import { freePort } from '../host/ports.ts';
+import { type HookSettings, install } from '../install/install.ts';
+import { getProgram } from '../programs/get.ts';
+import { GITEA } from '../programs/pinned.ts';
+import { type LocalGitea, startLocalGitea } from './gitea.ts';
+
+export interface DemoOptions {
+  home: string;
+  settings: HookSettings;
+  port: number;
+  report: (step: string) => void;
+}
+
+export interface Demo {
+  gitea: LocalGitea;
+  org: string;
+  engine: string;
+  /** The address of a repository to play in, with the administrator's credentials in it. */
+  cloneUrl: string;
+}
+
+const ORG = 'demo';
+const REPOSITORY = 'playground';
+
+async function createUnlessPresent(api: ForgeApi, path: string, collection: string, body: object): Promise<void> {
+  if ((await api.try('GET', path)).status === 404) await api.call('POST', collection, body);
+}
+
+/** A protected Gitea with one organisation and one repository, kept in `home` from run to run. */
+export async function startDemo({ home, settings, port, report }: DemoOptions): Promise<Demo> {
+  if (programsNamed('git').length === 0) throw new Error('git is not installed');
+  // Found out now, and not after a download.
+  await freePort(port);
+  const program = await getProgram(GITEA, report);
+  report(`Starting Gitea in ${home}`);
+  // Under root Gitea runs as another user, who must pass through a home that mktemp, say, has made private.
+  const existing = isRoot() && statSync(home, { throwIfNoEntry: false });
+  if (existing) chmodSync(home, existing.mode | 0o011);
+  const gitea = await startLocalGitea({ program, folder: join(home, 'gitea'), port });
+  try {
+    report('Installing push protection');
+    const { engine } = install({ home, settings, target: { kind: 'forge', path: gitea.appIni } });
+
+    const api = new ForgeApi(gitea.url, gitea.admin.token);
+    await createUnlessPresent(api, `/orgs/${ORG}`, '/orgs', { username: ORG, visibility: 'private' });
+    await createUnlessPresent(api, `/repos/${ORG}/${REPOSITORY}`, `/orgs/${ORG}/repos`, { name: REPOSITORY });
+
+    const cloneUrl = new URL(`/${ORG}/${REPOSITORY}.git`, gitea.url);
+    cloneUrl.username = gitea.admin.user;
+    cloneUrl.password = gitea.admin.token;
+    return { gitea, org: ORG, engine, cloneUrl: cloneUrl.href };
+  } catch (error) {
+    await gitea.stop();
+    throw error;
+  }
+}
