@@ -24,7 +24,7 @@ export function buildNative(addonPath: string, compilerPath: string): void {
   const common = ['-O2', '-s', '-Wl,--as-needed', `-I${nodeHeaders}`, `-I${prefix}/include/hs`, `-L${prefix}/lib`];
   // Vectorscan is linked statically, so that the installed hook does not depend on what a system upgrade may replace.
   const targets = [
-    ['-o', addonPath, '-shared', '-fPIC', '-Wl,--exclude-libs,ALL', 'scanner.c', '-l:libhs_runtime.a'],
+    ['-o', addonPath, '-shared', '-fPIC', '-Wl,--exclude-libs,ALL,-z,now', 'scanner.c', '-l:libhs_runtime.a'],
     ['-o', compilerPath, 'compiler.c', '-l:libhs.a'],
   ];
   for (const target of targets) {

@@ -45,7 +45,6 @@ static napi_value open_scanner(napi_env env, napi_callback_info info) {
       napi_get_buffer_info(env, argument, &bytes, &length) != napi_ok) {
     return fail(env, "open takes a Buffer");
   }
-  if (hs_valid_platform() != HS_SUCCESS) return fail(env, "Vectorscan does not support this processor");
 
   Scanner *scanner = calloc(1, sizeof(Scanner));
   if (!scanner) return fail(env, "out of memory");
