@@ -11,6 +11,7 @@ export interface HookPaths {
   snapshot: string;
   /** Written by the operator's commands. */
   operatorPolicy: string;
+  operatorRules: string;
   fingerprintKey: string;
   spool: string;
 }
@@ -23,6 +24,7 @@ export function hookPaths(home: string): HookPaths {
     policy,
     snapshot: join(policy, 'snapshot.json'),
     operatorPolicy: join(policy, 'operator.json'),
+    operatorRules: join(policy, 'rules.json'),
     fingerprintKey: join(policy, 'fingerprint.key'),
     spool: join(home, 'spool'),
   };

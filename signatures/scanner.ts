@@ -79,6 +79,10 @@ export class FileScan implements Sink {
     this.#root.end();
   }
 
+  isClean(): boolean {
+    return this.#found.length === 0 && this.#notices.size === 0;
+  }
+
   /** What has been found so far. */
   result(): ScanResult {
     // An archive's own bytes are scanned too, and show what it stores uncompressed a second time.

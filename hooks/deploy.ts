@@ -1,0 +1,106 @@
+import { spawnSync } from 'node:child_process';
+import { randomBytes } from 'node:crypto';
+import { chmodSync, chownSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync } from 'node:fs';
+import { dirname, join, resolve } from 'node:path';
+import type { EngineName } from '../signatures/engines/engine.ts';
+import { BUILT_PACK_FOLDER } from '../signatures/index.ts';
+import { openPack, readPin } from '../signatures/pack-files.ts';
+import type { HookSettings } from './config.ts';
+import { hookPaths } from './home.ts';
+import { launcherScript, parseLauncher } from './launcher.ts';
+import { EMPTY_SNAPSHOT } from './policy/formats.ts';
+import { recompileOperatorRules } from './policy/operator-rules.ts';
+import { FINGERPRINT_KEY_BYTES } from './policy/read.ts';
+import { createFileOnce, replaceFile } from './policy/write.ts';
+import { builtRelease, releaseName } from './release.ts';
+
+export interface Account {
+  uid: number;
+  gid: number;
+}
+
+export interface Deployment {
+  home: string;
+  settings: HookSettings;
+  /** The account that git runs as, when it is not ours. */
+  forgeUser?: Account;
+}
+
+/** Copies the hook into the home directory and makes what it needs there. Mends what is damaged, and nothing else. */
+export function deployHook({ home, settings, forgeUser }: Deployment): { changed: boolean; engine: EngineName } {
+  const paths = hookPaths(resolve(home));
+  const files = builtRelease();
+  const release = join(paths.releases, releaseName(files));
+  const pin = readPin(BUILT_PACK_FOLDER);
+  const previous = existsSync(paths.launcher) ? parseLauncher(readFileSync(paths.launcher, 'utf8')) : undefined;
+
+  const changes = [
+    preparePolicy(home, forgeUser),
+    ...[dirname(paths.releases), paths.releases, release].map((folder) => ensureFolder(folder, 0o755)),
+    ...[...files].map(([name, content]) => ensureFile(join(release, name), content, 0o644)),
+    recompileOperatorRules(home),
+  ];
+  const node = nodeFor(forgeUser, dirname(paths.launcher));
+  const script = launcherScript(node, { ...settings, home: resolve(home), release, pin });
+  // Last, so that a push runs either the old release or the whole new one.
+  if (ensureFile(paths.launcher, Buffer.from(script), 0o755)) {
+    changes.push(true);
+    // A push may still be running on the previous release.
+    for (const folder of readdirSync(paths.releases).map((name) => join(paths.releases, name))) {
+      if (folder !== release && folder !== previous?.config.release) rmSync(folder, { recursive: true });
+    }
+  }
+  return { changed: changes.includes(true), engine: openPack(release, pin).engine.name };
+}
+
+/** Makes the key, an empty snapshot and the spool, open to the forge's group alone. True if anything changed. */
+export function preparePolicy(home: string, forgeUser?: Account): boolean {
+  const paths = hookPaths(home);
+  const changes = [
+    !existsSync(home) && ensureFolder(home, 0o755),
+    // With the set-group-id bit, files written here later take the forge's group by themselves.
+    ensureFolder(paths.policy, 0o2750, forgeUser),
+    ensureFolder(paths.spool, 0o2770, forgeUser),
+    !existsSync(paths.fingerprintKey) &&
+      createFileOnce(paths.fingerprintKey, `${randomBytes(FINGERPRINT_KEY_BYTES).toString('hex')}\n`),
+    !existsSync(paths.snapshot) && createFileOnce(paths.snapshot, JSON.stringify(EMPTY_SNAPSHOT)),
+    ...readdirSync(paths.policy).map((name) => ensureGroup(join(paths.policy, name), forgeUser)),
+  ];
+  return changes.includes(true);
+}
+
+function ensureFolder(path: string, mode: number, forgeUser?: Account): boolean {
+  const created = mkdirSync(path, { recursive: true }) !== undefined;
+  return [created, ensureGroup(path, forgeUser), ensureMode(path, mode)].includes(true);
+}
+
+function ensureFile(path: string, content: Buffer, mode: number): boolean {
+  if (existsSync(path) && readFileSync(path).equals(content)) return ensureMode(path, mode);
+  replaceFile(path, content, mode);
+  return true;
+}
+
+function ensureMode(path: string, mode: number): boolean {
+  if ((statSync(path).mode & 0o7777) === mode) return false;
+  chmodSync(path, mode);
+  return true;
+}
+
+function ensureGroup(path: string, forgeUser: Account | undefined): boolean {
+  if (!forgeUser || statSync(path).gid === forgeUser.gid) return false;
+  try {
+    chownSync(path, -1, forgeUser.gid);
+  } catch (cause) {
+    throw new Error(`cannot give ${path} to the forge's group (${forgeUser.gid}): run this as root`, { cause });
+  }
+  return true;
+}
+
+/** Our own Node, or a copy where the forge's user cannot reach it, as under a version manager in root's home. */
+function nodeFor(forgeUser: Account | undefined, hookFolder: string): string {
+  if (!forgeUser || process.getuid?.() !== 0) return process.execPath;
+  if (spawnSync(process.execPath, ['--version'], { ...forgeUser, cwd: '/' }).status === 0) return process.execPath;
+  const copy = join(hookFolder, 'node');
+  ensureFile(copy, readFileSync(process.execPath), 0o755);
+  return copy;
+}

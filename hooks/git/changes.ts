@@ -1,0 +1,96 @@
+import type { Git } from './git.ts';
+
+export interface Change {
+  /** A byte to a character, since a path need not be UTF-8. */
+  path: string;
+  /** Absent for a deletion and for a submodule. */
+  blob: string | undefined;
+  /** The same path in each parent that has a file there. */
+  oldBlobs: string[];
+}
+
+export interface Commit {
+  /** Absent for what is not a commit: staged changes, or a tagged tree. */
+  id: string | undefined;
+  parents: string[];
+  /** For a merge, only the files that differ from every parent. */
+  changes: Change[];
+}
+
+/** Tips, and `^` before what to leave out, for standard input; and options that leave out more. */
+export interface Range {
+  revisions: string[];
+  options: string[];
+}
+
+const RAW = ['--raw', '-z', '--no-renames', '--no-abbrev'];
+/** Each of these overrides a setting that would change the output. */
+const PLAIN_LOG = ['--root', '--no-show-signature', '--no-mailmap', '--no-relative', '--no-color', '--encoding=UTF-8'];
+
+export function rangeArguments({ options }: Range): string[] {
+  // Names to leave out may not exist, such as HEAD in an empty repository. Tips are also read one by one.
+  return ['--ignore-missing', '--stdin', ...options, '--'];
+}
+
+/** The commits of a range, a batch at a time, so that a long history is never in memory whole. */
+export async function* commitsIn(git: Git, range: Range): AsyncGenerator<Commit[], void> {
+  const args = ['log', ...RAW, '-c', ...PLAIN_LOG, '--format=%H %P', ...rangeArguments(range)];
+  const parser = new RawParser();
+  for await (const piece of git.stream(args, range.revisions)) {
+    parser.feed(piece.toString('latin1'));
+    if (parser.commits.length > 1) yield parser.commits.splice(0, parser.commits.length - 1);
+  }
+  yield parser.commits;
+}
+
+/** Runs one of git's diff commands and reads its changes. */
+export async function changesOf(git: Git, command: string, args: string[]): Promise<Change[]> {
+  const parser = new RawParser();
+  const changes: Change[] = [];
+  parser.commits.push({ id: undefined, parents: [], changes });
+  parser.feed(await git.text([command, ...RAW, ...args]));
+  return changes;
+}
+
+/** Every file of a tree, as if it were added. */
+export async function filesOf(git: Git, tree: string): Promise<Change[]> {
+  const listing = await git.text(['ls-tree', '-r', '-z', '--full-tree', tree]);
+  return [...listing.matchAll(/\d+ (\w+) (\w+)\t([^\0]+)\0/g)].map(([, type, id, path]) => ({
+    path: path!,
+    blob: type === 'blob' ? id : undefined,
+    oldBlobs: [],
+  }));
+}
+
+class RawParser {
+  readonly commits: Commit[] = [];
+  #rest = '';
+  #record: string | undefined;
+
+  feed(text: string): void {
+    const fields = (this.#rest + text).split('\0');
+    this.#rest = fields.pop()!;
+    for (const field of fields) {
+      if (this.#record !== undefined) {
+        this.commits.at(-1)!.changes.push(parseChange(this.#record, field));
+        this.#record = undefined;
+        continue;
+      }
+      const line = field.trim();
+      if (line.startsWith(':')) {
+        this.#record = line;
+      } else if (line) {
+        const [id, ...parents] = line.split(' ');
+        this.commits.push({ id, parents, changes: [] });
+      }
+    }
+  }
+}
+
+/** A record has a colon for each parent, then the modes and then the ids of the parents and the result. */
+function parseChange(record: string, path: string): Change {
+  const sides = record.lastIndexOf(':') + 2;
+  const fields = record.slice(sides - 1).split(' ');
+  const blobs = fields.slice(sides, 2 * sides).map((id, side) => (/^1[02]/.test(fields[side]!) ? id : undefined));
+  return { path, blob: blobs.pop(), oldBlobs: blobs.filter((id) => id !== undefined) };
+}

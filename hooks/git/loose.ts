@@ -1,0 +1,47 @@
+import { createReadStream, readdirSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { ScanFailure } from '../failure.ts';
+
+const LARGE_BYTES = 8 * 1024 * 1024;
+
+/** The push's large loose objects, by id. Git would map each into memory whole, so we read these ourselves. */
+export function largeLooseObjects(): Map<string, string> {
+  const found = new Map<string, string>();
+  const quarantine = process.env.GIT_QUARANTINE_PATH;
+  if (!quarantine) return found;
+  for (const fanOut of readdirSync(quarantine).filter((name) => name.length === 2)) {
+    for (const rest of readdirSync(join(quarantine, fanOut))) {
+      const path = join(quarantine, fanOut, rest);
+      if (statSync(path).size >= LARGE_BYTES) found.set(fanOut + rest, path);
+    }
+  }
+  return found;
+}
+
+export async function inflateLoose(
+  id: string,
+  path: string,
+): Promise<{ type: string; size: number; content: AsyncGenerator<Buffer, void> }> {
+  const damaged = new ScanFailure('git', `object ${id} is damaged`);
+  const inflate = process.getBuiltinModule('node:zlib').createInflate({ chunkSize: 256 * 1024 });
+  createReadStream(path, { highWaterMark: 256 * 1024 })
+    .on('error', (error) => inflate.destroy(error))
+    .pipe(inflate);
+  const pieces = inflate[Symbol.asyncIterator]() as AsyncIterator<Buffer, undefined>;
+  const next = async (): Promise<Buffer | undefined> =>
+    (await pieces.next().catch(() => Promise.reject(damaged))).value;
+
+  const first = (await next()) ?? Buffer.alloc(0);
+  const [header, type, size] = /^(\w+) (\d+)\0/.exec(first.toString('latin1', 0, 64)) ?? [];
+  if (!header || !type) throw damaged;
+
+  async function* content(headerLength: number): AsyncGenerator<Buffer, void> {
+    let left = Number(size);
+    for (let piece: Buffer | undefined = first.subarray(headerLength); piece; piece = await next()) {
+      left -= piece.length;
+      yield piece;
+    }
+    if (left !== 0) throw damaged;
+  }
+  return { type, size: Number(size), content: content(header.length) };
+}

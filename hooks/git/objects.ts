@@ -1,0 +1,96 @@
+import type { Sink } from '../../signatures/archives/formats.ts';
+import { ScanFailure } from '../failure.ts';
+import type { Git, GitProcess } from './git.ts';
+import { inflateLoose, largeLooseObjects } from './loose.ts';
+
+export interface ObjectHeader {
+  id: string;
+  type: string;
+  size: number;
+}
+
+/** Guarding work costs a thread, so it is done this much at a time. */
+const BATCH_BYTES = 1024 * 1024;
+
+/** Streams objects of any size from one `git cat-file`. Sinks run under the deadline. */
+export class ObjectReader {
+  readonly #git: Git;
+  readonly #largeLoose = largeLooseObjects();
+  readonly #catFile: GitProcess;
+  #unread: Buffer = Buffer.alloc(0);
+  #work: (() => void)[] = [];
+  #workBytes = 0;
+
+  constructor(git: Git) {
+    this.#git = git;
+    this.#catFile = git.start(['cat-file', '--batch']);
+  }
+
+  async read(ids: string[], open: (header: ObjectHeader) => Sink): Promise<void> {
+    const asked = ids.filter((id) => !this.#largeLoose.has(id));
+    if (asked.length) this.#catFile.input.write(`${asked.join('\n')}\n`);
+    try {
+      for (const id of asked) await this.#readFromGit(id, open);
+      for (const id of ids) {
+        const path = this.#largeLoose.get(id);
+        if (path) await this.#readLoose(id, path, open);
+      }
+    } finally {
+      // Also after an error: a credential in what did arrive still counts.
+      this.#flush();
+    }
+  }
+
+  async #readFromGit(id: string, open: (header: ObjectHeader) => Sink): Promise<void> {
+    // The line feed that ends one object is read with the header of the next.
+    while (this.#unread.indexOf(10, 1) === -1) this.#unread = Buffer.concat([this.#unread, await this.#next()]);
+    const [answered, type, size] = this.#take(this.#unread.indexOf(10, 1) + 1)
+      .toString('latin1')
+      .trim()
+      .split(' ');
+    if (answered !== id || !type || !size) throw new ScanFailure('git', `git could not read object ${id}`);
+    const sink = open({ id, type, size: Number(size) });
+    for (let left = Number(size); left > 0; ) {
+      if (!this.#unread.length) this.#unread = await this.#next();
+      const piece = this.#take(left);
+      left -= piece.length;
+      this.#queue(piece.length, () => sink.write(piece));
+    }
+    this.#queue(0, () => sink.end());
+  }
+
+  async #readLoose(id: string, path: string, open: (header: ObjectHeader) => Sink): Promise<void> {
+    const { type, size, content } = await inflateLoose(id, path);
+    const sink = open({ id, type, size });
+    for await (const piece of content) this.#queue(piece.length, () => sink.write(piece));
+    this.#queue(0, () => sink.end());
+  }
+
+  #take(most: number): Buffer {
+    const piece = this.#unread.subarray(0, most);
+    this.#unread = this.#unread.subarray(piece.length);
+    return piece;
+  }
+
+  async #next(): Promise<Buffer> {
+    const { value } = await this.#catFile.output.next();
+    if (!value) throw new ScanFailure('git', 'git cat-file ended early');
+    return value;
+  }
+
+  #queue(bytes: number, step: () => void): void {
+    this.#work.push(step);
+    this.#workBytes += bytes;
+    if (this.#workBytes >= BATCH_BYTES) this.#flush();
+  }
+
+  #flush(): void {
+    const work = this.#work;
+    this.#work = [];
+    this.#workBytes = 0;
+    if (!work.length) return;
+    this.#git.deadline.guard(() => {
+      for (const step of work) step();
+    });
+  }
+}

@@ -1,0 +1,58 @@
+import type { Pack } from '../../signatures/pack.ts';
+import type { Action } from '../../signatures/rule.ts';
+
+export type FailureMode = 'block' | 'allow';
+
+export type OverrideSubject =
+  { kind: 'path'; path_pattern: string } | { kind: 'rule'; rule_id: string } | { kind: 'match'; fingerprint: string };
+
+export type Override = OverrideSubject & { id: string; expires_at: string };
+
+/** Written by the control plane. */
+export interface Snapshot {
+  version: 1;
+  /** The highest repository id in the forge when the lists were made. A higher one is newer than the snapshot. */
+  max_repo_id: number;
+  orgs: SnapshotOrg[];
+}
+
+export interface SnapshotOrg {
+  id: number;
+  /** Lower case. */
+  name: string;
+  repo_ids: number[];
+  /** Null until an owner chooses, and the operator's default holds. */
+  failure_mode: FailureMode | null;
+  /** A null `repo_id` is every repository of the organisation. */
+  overrides: (Override & { repo_id: number | null })[];
+}
+
+/** Names are lower case. `path` is a repository without a forge. With no field, it is every repository. */
+export interface OperatorScope {
+  owner?: string;
+  repo?: string;
+  path?: string;
+}
+
+export type OperatorOverride = Override & { scope: OperatorScope; reason: string; created_at: string };
+
+/** Written by `forgeward override`. */
+export interface OperatorPolicy {
+  version: 1;
+  overrides: OperatorOverride[];
+}
+
+export type RuleAction = Action | 'off';
+
+/** Written by `forgeward rules load`, already checked and compiled. */
+export interface OperatorRules {
+  version: 1;
+  actions: Record<string, RuleAction>;
+  pack: Pack;
+  sha256: string;
+  /** The Vectorscan database in base64. Empty where there was no Vectorscan to make it. */
+  database: string;
+}
+
+export const EMPTY_SNAPSHOT: Snapshot = { version: 1, max_repo_id: 0, orgs: [] };
+export const EMPTY_OPERATOR_POLICY: OperatorPolicy = { version: 1, overrides: [] };

@@ -1,0 +1,41 @@
+import { existsSync } from 'node:fs';
+import { compileDatabase } from '../../signatures/database.ts';
+import { BUILT_PACK_FOLDER, DATABASE_COMPILER } from '../../signatures/index.ts';
+import type { CompiledRule, Pack } from '../../signatures/pack.ts';
+import { openPack, readPin, sha256 } from '../../signatures/pack-files.ts';
+import { hookPaths } from '../home.ts';
+import type { OperatorRules } from './formats.ts';
+import { readOperatorRules } from './read.ts';
+import { openRuleSet, type RuleSet } from './rules.ts';
+import { replaceFile } from './write.ts';
+
+/** The rules that this build applies with a home directory, which need not exist. */
+export function ruleSetOf(home: string): RuleSet {
+  return openRuleSet(BUILT_PACK_FOLDER, readPin(BUILT_PACK_FOLDER), readOperatorRules(hookPaths(home).operatorRules));
+}
+
+export function builtInRules(): CompiledRule[] {
+  return openPack(BUILT_PACK_FOLDER, readPin(BUILT_PACK_FOLDER)).pack().rules;
+}
+
+export function knownRules(home: string): CompiledRule[] {
+  return [...builtInRules(), ...(readOperatorRules(hookPaths(home).operatorRules)?.pack.rules ?? [])];
+}
+
+export function storeOperatorRules(home: string, actions: OperatorRules['actions'], pack: Pack): void {
+  const hash = sha256(JSON.stringify(pack));
+  const database =
+    pack.rules.length && existsSync(DATABASE_COMPILER) ? compileDatabase(pack, hash).toString('base64') : '';
+  const stored: OperatorRules = { version: 1, actions, pack, sha256: hash, database };
+  replaceFile(hookPaths(home).operatorRules, JSON.stringify(stored));
+}
+
+/** A database belongs to one version of Vectorscan, so an upgrade may need it made again. True if it did. */
+export function recompileOperatorRules(home: string): boolean {
+  const own = readOperatorRules(hookPaths(home).operatorRules);
+  if (!own) return false;
+  const [builtIn, operators] = ruleSetOf(home).scanner.engines;
+  if (builtIn?.name !== 'vectorscan' || operators?.name !== 'portable') return false;
+  storeOperatorRules(home, own.actions, own.pack);
+  return true;
+}

@@ -1,0 +1,25 @@
+import type { HookConfig } from '../config.ts';
+import { hookPaths } from '../home.ts';
+import type { Repository } from '../push.ts';
+import type { FailureMode, OperatorRules } from './formats.ts';
+import { Overrides, orgOf } from './overrides.ts';
+import { readFingerprintKey, readOperatorPolicy, readOperatorRules, readSnapshot } from './read.ts';
+
+/** All that owners and the operator have decided about one repository. */
+export interface Policy {
+  failureMode: FailureMode;
+  overrides: Overrides;
+  operatorRules: OperatorRules | undefined;
+  fingerprintKey: Buffer;
+}
+
+export function loadPolicy(config: HookConfig, repository: Repository): Policy {
+  const paths = hookPaths(config.home);
+  const org = orgOf(readSnapshot(paths.snapshot), repository);
+  return {
+    failureMode: org?.failure_mode ?? config.failureMode,
+    overrides: new Overrides(repository, org, readOperatorPolicy(paths.operatorPolicy), Date.now()),
+    operatorRules: readOperatorRules(paths.operatorRules),
+    fingerprintKey: readFingerprintKey(paths.fingerprintKey),
+  };
+}

@@ -1,0 +1,28 @@
+import type { CompiledRule } from '../../signatures/pack.ts';
+import { fastestEngine, openPack, type PackPin } from '../../signatures/pack-files.ts';
+import { Scanner } from '../../signatures/scanner.ts';
+import { CANARY_RULE_ID } from '../canary.ts';
+import { ScanFailure } from '../failure.ts';
+import type { OperatorRules, RuleAction } from './formats.ts';
+
+/** The pinned pack with the operator's rules and actions. */
+export interface RuleSet {
+  scanner: Scanner;
+  actionOf: (rule: CompiledRule) => RuleAction;
+}
+
+export function openRuleSet(packFolder: string, pin: PackPin, own: OperatorRules | undefined): RuleSet {
+  try {
+    const engines = [openPack(packFolder, pin).engine];
+    if (own?.pack.rules.length) {
+      const database = (): Buffer => Buffer.from(own.database, 'base64');
+      engines.push(fastestEngine(packFolder, own.sha256, database, () => own.pack));
+    }
+    const actions = new Map(Object.entries(own?.actions ?? {}));
+    actions.delete(CANARY_RULE_ID);
+    return { scanner: new Scanner(engines), actionOf: (rule) => actions.get(rule.id) ?? rule.action };
+  } catch (error) {
+    const { code, message } = error as NodeJS.ErrnoException;
+    throw new ScanFailure('pack', code ? `the signature pack cannot be read (${code})` : message);
+  }
+}

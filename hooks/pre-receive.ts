@@ -1,0 +1,106 @@
+import type { HookConfig } from './config.ts';
+import { Deadline } from './deadline.ts';
+import { asFailure, ScanFailure } from './failure.ts';
+import { loadPolicy, type Policy } from './policy/policy.ts';
+import { openRuleSet, type RuleSet } from './policy/rules.ts';
+import { parseRefUpdates, type RefUpdate, type Repository } from './push.ts';
+import { type Judged, toFinding, toGap } from './report/findings.ts';
+import { type Excerpt, NOTHING_FOUND, type Outcome } from './report/outcome.ts';
+import { Redactor } from './report/redactor.ts';
+import { decodePath } from './scan/finding.ts';
+import { type PushScan, scanPush } from './scan/push-scan.ts';
+import { judge } from './verdict.ts';
+
+/** How much of each list an event keeps. */
+const EXCERPT_LENGTH = 100;
+const REPORT_SECONDS = 30;
+
+/** Decides on a push. `onSuspect` is called when the first value that could block it is seen. */
+export async function checkPush(
+  input: string,
+  config: HookConfig,
+  repository: Repository,
+  onSuspect: () => void,
+): Promise<Outcome> {
+  let policy: Policy | undefined;
+  let suspect = false;
+  try {
+    const updates = parseRefUpdates(input);
+    if (!updates.length) return NOTHING_FOUND;
+    policy = loadPolicy(config, repository);
+    const { overrides } = policy;
+    const rules = openRuleSet(config.release, config.pin, policy.operatorRules);
+    const scan = await scanPush(updates, {
+      scanner: rules.scanner,
+      deadline: new Deadline(config.deadlineSeconds),
+      isOverridden: (path) => overrides.coversPath(path),
+      onMatch({ rule }) {
+        if (suspect || rules.actionOf(rule) !== 'block') return;
+        suspect = true;
+        onSuspect();
+      },
+    });
+    return await decide(scan, updates, rules, policy);
+  } catch (error) {
+    return failed(asFailure(error), policy, suspect);
+  }
+}
+
+/** Decides on a push whose scan died without a verdict. */
+export function checkAfterCrash(config: HookConfig, repository: Repository, suspect: boolean): Outcome {
+  try {
+    return failed(new ScanFailure('crash', 'the scanner crashed'), loadPolicy(config, repository), suspect);
+  } catch (error) {
+    return failed(asFailure(error), undefined, suspect);
+  }
+}
+
+/** Without a policy the failure mode is unknown, and the push is blocked. */
+function failed({ code, message }: ScanFailure, policy: Policy | undefined, suspect: boolean): Outcome {
+  const detail = suspect ? `${message}, and it had seen a credential` : message;
+  return { ...NOTHING_FOUND, accepted: policy?.failureMode === 'allow' && !suspect, failure: { cause: code, detail } };
+}
+
+async function decide(scan: PushScan, updates: RefUpdate[], rules: RuleSet, policy: Policy): Promise<Outcome> {
+  const { credentials, unscanned, failure } = scan;
+  if (!credentials.length && !unscanned.length && !failure) return NOTHING_FOUND;
+
+  // Globs and redaction run patterns over pushed names, so they too need a deadline.
+  const deadline = new Deadline(REPORT_SECONDS);
+  const judged = deadline.guard(() => judge(credentials, rules, policy.fingerprintKey, policy.overrides));
+  const blocked = judged.filter(({ action, overrideId }) => action === 'block' && !overrideId);
+  const warned = judged.filter(({ action, overrideId }) => action === 'warn' && !overrideId);
+  const overridden = judged.filter(({ overrideId }) => overrideId);
+  const remedy = blocked.length ? await remedyFor(blocked, updates, scan) : undefined;
+
+  return deadline.guard(() => {
+    const values = [...blocked, ...judged].map(({ discovery }) => discovery.value);
+    const redactor = new Redactor(rules.scanner.engines, values);
+    const findings = (list: Judged[]): Outcome['blocked'] => excerpt(list, (item) => toFinding(item, redactor));
+    return {
+      accepted: !blocked.length && (!failure || policy.failureMode === 'allow'),
+      refs: excerpt(updates, ({ ref }) => redactor.redact(decodePath(ref)).slice(0, 255)).first,
+      blocked: findings(blocked),
+      warned: findings(warned),
+      overridden: findings(overridden),
+      unscanned: excerpt(unscanned, (item) => toGap(item, redactor)),
+      failure: failure && { cause: failure.code, detail: redactor.redact(failure.message) },
+      remedy,
+    };
+  });
+}
+
+function excerpt<Item, Shown>(list: Item[], show: (item: Item) => Shown): Excerpt<Shown> {
+  return { first: list.slice(0, EXCERPT_LENGTH).map(show), total: list.length };
+}
+
+async function remedyFor(blocked: Judged[], updates: RefUpdate[], scan: PushScan): Promise<Outcome['remedy']> {
+  const discoveries = blocked.map(({ discovery }) => discovery);
+  const oldest = discoveries.find(({ isRootCommit }) => isRootCommit !== undefined);
+  return {
+    oldestCommit: oldest?.object,
+    isRoot: oldest?.isRootCommit === true,
+    isTip: updates.every(({ newId }) => newId === oldest?.object),
+    tipsAreClean: await scan.areTipsFreeOf(discoveries),
+  };
+}

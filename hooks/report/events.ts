@@ -1,0 +1,52 @@
+import { randomUUID } from 'node:crypto';
+import { CANARY_RULE_ID } from '../canary.ts';
+import type { FailureCause } from '../failure.ts';
+import type { Pusher, Repository } from '../push.ts';
+import type { Finding, Gap } from './findings.ts';
+import type { Outcome } from './outcome.ts';
+
+type Details =
+  | { type: 'rejected' | 'warned' | 'override_used'; findings: Finding[]; total: number }
+  | { type: 'unscanned'; files: Gap[]; total: number }
+  | { type: 'failure'; cause: FailureCause; detail: string };
+
+export type PushEvent = Details & {
+  version: 1;
+  id: string;
+  /** The same in every event of one push. */
+  push_id: string;
+  occurred_at: string;
+  /** Whether the hook let the push through. */
+  accepted: boolean;
+  repository: Repository;
+  pusher: Pusher;
+  refs: string[];
+  pack_version: string;
+};
+
+/** Stands for the events that were not kept while the spool was full. */
+export interface DroppedEvent {
+  version: 1;
+  id: string;
+  type: 'dropped';
+  occurred_at: string;
+  total: number;
+}
+
+export type SpoolEvent = PushEvent | DroppedEvent;
+
+export function eventsOf(outcome: Outcome, repository: Repository, pusher: Pusher, packVersion: string): PushEvent[] {
+  const { accepted, refs, blocked, warned, overridden, unscanned, failure } = outcome;
+  const onlyCanaries =
+    blocked.first.length === blocked.total && blocked.first.every(({ rule }) => rule === CANARY_RULE_ID);
+  const details: Details[] = [];
+  if (!onlyCanaries) details.push({ type: 'rejected', findings: blocked.first, total: blocked.total });
+  if (warned.total) details.push({ type: 'warned', findings: warned.first, total: warned.total });
+  if (overridden.total) details.push({ type: 'override_used', findings: overridden.first, total: overridden.total });
+  if (unscanned.total) details.push({ type: 'unscanned', files: unscanned.first, total: unscanned.total });
+  if (failure) details.push({ type: 'failure', ...failure });
+  if (!details.length) return [];
+
+  const push = { push_id: randomUUID(), occurred_at: new Date().toISOString(), accepted, repository, pusher, refs };
+  return details.map((detail) => ({ version: 1, id: randomUUID(), ...push, pack_version: packVersion, ...detail }));
+}

@@ -1,0 +1,32 @@
+import type { FailureCause } from '../failure.ts';
+import type { Finding, Gap } from './findings.ts';
+
+/** The first of a list that may be very long. */
+export interface Excerpt<Item> {
+  first: Item[];
+  total: number;
+}
+
+/** All that is said and recorded about one push. Nothing in it holds a credential. */
+export interface Outcome {
+  accepted: boolean;
+  refs: string[];
+  blocked: Excerpt<Finding>;
+  warned: Excerpt<Finding>;
+  overridden: Excerpt<Finding>;
+  unscanned: Excerpt<Gap>;
+  failure?: { cause: FailureCause; detail: string };
+  /** How to take the blocked values out. */
+  remedy?: { oldestCommit?: string; isRoot: boolean; isTip: boolean; tipsAreClean: boolean };
+}
+
+const NONE = { first: [], total: 0 };
+
+export const NOTHING_FOUND: Outcome = {
+  accepted: true,
+  refs: [],
+  blocked: NONE,
+  warned: NONE,
+  overridden: NONE,
+  unscanned: NONE,
+};

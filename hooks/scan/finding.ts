@@ -1,0 +1,29 @@
+import type { NoticeReason } from '../../signatures/limits.ts';
+import type { Match } from '../../signatures/scanner.ts';
+
+/** What held the text. Only `file` and `file name` have a path. */
+export type Holder = 'file' | 'file name' | 'commit message' | 'commit header' | 'tag' | 'tagged blob' | 'ref name';
+
+export interface Location {
+  holder: Holder;
+  /** As pushed, so it may hold anything, a credential too. */
+  path?: string;
+  /** The commit that brought it, or the tag or blob. */
+  object?: string;
+  isRootCommit?: boolean;
+}
+
+/** A new credential, before the policy has judged it. */
+export type Discovery = Location & Match;
+
+export type Unscanned = Location & { reason: NoticeReason; member?: string };
+
+export interface Discoveries {
+  credentials: Discovery[];
+  unscanned: Unscanned[];
+}
+
+/** Git's bytes as text. */
+export function decodePath(bytes: string): string {
+  return Buffer.from(bytes, 'latin1').toString();
+}

@@ -1,0 +1,148 @@
+import type { Sink } from '../../signatures/archives/formats.ts';
+import type { FileScan, Match, Scanner, ScanResult } from '../../signatures/scanner.ts';
+import { type Change, type Commit, filesOf } from '../git/changes.ts';
+import type { Git } from '../git/git.ts';
+import { type ObjectHeader, ObjectReader } from '../git/objects.ts';
+
+/** Forgetting which objects were clean costs only a second scan of a few, and keeps memory flat. */
+const REMEMBERED_CLEAN = 50_000;
+const HEAD_BYTES = 16 * 1024;
+
+/** Where an object was met. A commit's own object has no change; a tag, or a blob that a ref names, has neither. */
+export interface Use {
+  commit?: Commit;
+  change?: Change;
+}
+
+export interface SurveyedObject {
+  type: string;
+  scan: FileScan | undefined;
+  /** The start of a commit or tag. */
+  head: string;
+  uses: Use[];
+}
+
+/** Scans objects and keeps those that hold anything, old or new. What it has is usable even after it throws. */
+export class Survey {
+  readonly objects = new Map<string, SurveyedObject>();
+  /** Matches in the names of added files. */
+  readonly names: { commit: Commit; path: string; matches: Match[] }[] = [];
+  readonly #clean = new Set<string>();
+  readonly #scanner: Scanner;
+  readonly #onMatch: ((match: Match) => void) | undefined;
+  #git: Git;
+  #reader: ObjectReader | undefined;
+  scannedBytes = 0;
+
+  constructor(git: Git, scanner: Scanner, onMatch?: (match: Match) => void) {
+    this.#git = git;
+    this.#scanner = scanner;
+    this.#onMatch = onMatch;
+  }
+
+  /** Carries on with other processes and another deadline. */
+  resumeWith(git: Git): void {
+    this.#git = git;
+    this.#reader = undefined;
+  }
+
+  /** Starts git early, so that it is ready by the time that there is something to read. */
+  warmUp(): ObjectReader {
+    this.#reader ??= new ObjectReader(this.#git);
+    return this.#reader;
+  }
+
+  async addCommits(commits: Commit[]): Promise<void> {
+    const wanted: string[] = [];
+    for (const commit of commits) {
+      if (commit.id) this.#want(commit.id, { commit }, wanted);
+      for (const change of commit.changes) {
+        if (change.blob && !change.oldBlobs.includes(change.blob)) this.#want(change.blob, { commit, change }, wanted);
+      }
+    }
+    await this.#scan(wanted);
+    this.#git.deadline.guard(() => this.#scanNames(commits));
+  }
+
+  /** Follows tips that are not commits: tags, however nested, and the blobs and trees that they end in. */
+  async addTips(ids: string[]): Promise<void> {
+    const seen = new Set(ids);
+    for (let next = [...seen]; next.length; ) {
+      const described = await this.#git.text(['cat-file', '--batch-check=%(objecttype) %(objectname)'], next);
+      const wanted: string[] = [];
+      for (const [type, id] of described.split('\n', next.length).map((line) => line.split(' '))) {
+        if (type === 'tree')
+          await this.addCommits([{ id: undefined, parents: [], changes: await filesOf(this.#git, id!) }]);
+        // A missing object is asked for too, so that the reader reports it.
+        else if (type !== 'commit') this.#want(id === 'missing' ? type! : id!, {}, wanted);
+      }
+      const targets: string[] = [];
+      await this.#scan(wanted, ({ type, head }) => {
+        if (type === 'tag') targets.push(head.slice('object '.length, head.indexOf('\n')));
+      });
+      next = targets.filter((id) => !seen.has(id) && seen.add(id));
+    }
+  }
+
+  /** The values in blobs from before the push. */
+  async valuesIn(blobs: string[]): Promise<Set<string>> {
+    const wanted: string[] = [];
+    for (const blob of blobs) this.#want(blob, undefined, wanted);
+    await this.#scan(wanted);
+    return new Set(blobs.flatMap((blob) => this.resultOf(blob).matches.map(({ value }) => value)));
+  }
+
+  resultOf(id: string): ScanResult {
+    return this.objects.get(id)?.scan?.result() ?? { matches: [], notices: [] };
+  }
+
+  #want(id: string, use: Use | undefined, wanted: string[]): void {
+    if (this.#clean.has(id)) return;
+    let object = this.objects.get(id);
+    if (!object) {
+      object = { type: '', scan: undefined, head: '', uses: [] };
+      this.objects.set(id, object);
+      wanted.push(id);
+    }
+    if (use) object.uses.push(use);
+  }
+
+  async #scan(ids: string[], onScanned?: (object: SurveyedObject) => void): Promise<void> {
+    if (ids.length) await this.warmUp().read(ids, (header) => this.#open(header, onScanned));
+  }
+
+  #open({ id, type, size }: ObjectHeader, onScanned?: (object: SurveyedObject) => void): Sink {
+    const object = this.objects.get(id)!;
+    const scan = this.#scanner.open(size, this.#onMatch);
+    object.type = type;
+    object.scan = scan;
+    return {
+      write: (piece) => {
+        if (type !== 'blob' && object.head.length < HEAD_BYTES) object.head += piece.toString('latin1', 0, HEAD_BYTES);
+        this.scannedBytes += piece.length;
+        scan.write(piece);
+      },
+      end: () => {
+        scan.end();
+        onScanned?.(object);
+        if (!scan.isClean()) return;
+        this.objects.delete(id);
+        if (this.#clean.size >= REMEMBERED_CLEAN) this.#clean.clear();
+        this.#clean.add(id);
+      },
+    };
+  }
+
+  #scanNames(commits: Commit[]): void {
+    const scan = (text: string): Match[] => this.#scanner.scan(Buffer.from(text, 'latin1')).matches;
+    const added = commits.flatMap((commit) =>
+      commit.changes.filter(({ oldBlobs }) => oldBlobs.length === 0).map(({ path }) => ({ commit, path })),
+    );
+    if (!scan(added.map(({ path }) => path).join('\n')).length) return;
+    for (const name of added) {
+      const matches = scan(name.path);
+      if (matches.length) this.names.push({ ...name, matches });
+      for (const match of matches) this.#onMatch?.(match);
+    }
+  }
+}

@@ -1,0 +1,28 @@
+import { appendFileSync, chmodSync, readdirSync, renameSync, statSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import type { PushEvent } from './report/events.ts';
+
+/** Grows by one byte for each event that was not kept: an append needs no lock. */
+export const DROPPED_FILE = 'dropped';
+
+/** File names sort by time. */
+export function eventFiles(spool: string): string[] {
+  return readdirSync(spool).filter((name) => name.endsWith('.json'));
+}
+
+export function droppedCount(spool: string): number {
+  return statSync(join(spool, DROPPED_FILE), { throwIfNoEntry: false })?.size ?? 0;
+}
+
+/** Each event is a file that appears whole, so that hooks and whatever drains them need no lock. */
+export function appendEvents(spool: string, events: PushEvent[], maxEvents: number): void {
+  const room = Math.max(0, maxEvents - eventFiles(spool).length);
+  for (const [index, event] of events.slice(0, room).entries()) {
+    const path = join(spool, `${Date.parse(event.occurred_at)}-${event.push_id}-${index}`);
+    writeFileSync(`${path}.tmp`, `${JSON.stringify(event)}\n`);
+    // The folder keeps others out; whoever drains it may be another user than the forge's.
+    chmodSync(`${path}.tmp`, 0o644);
+    renameSync(`${path}.tmp`, `${path}.json`);
+  }
+  if (events.length > room) appendFileSync(join(spool, DROPPED_FILE), '.'.repeat(events.length - room));
+}

@@ -1,0 +1,23 @@
+import { CANARY_RULE_ID } from './canary.ts';
+import { fingerprintOf } from './fingerprint.ts';
+import type { Overrides } from './policy/overrides.ts';
+import type { RuleSet } from './policy/rules.ts';
+import type { Judged } from './report/findings.ts';
+import type { Discovery } from './scan/finding.ts';
+
+/** Gives each discovery its action, its fingerprint and the override that allows it. Drops those of rules set to off. */
+export function judge(
+  discoveries: Discovery[],
+  rules: RuleSet,
+  key: Buffer | undefined,
+  overrides?: Overrides,
+): Judged[] {
+  return discoveries.flatMap((discovery) => {
+    const { rule, value, path } = discovery;
+    const action = rules.actionOf(rule);
+    if (action === 'off') return [];
+    const fingerprint = key ? fingerprintOf(key, value) : null;
+    const override = rule.id === CANARY_RULE_ID ? undefined : overrides?.find(rule.id, fingerprint, path);
+    return [{ discovery, action, fingerprint, overrideId: override?.id }];
+  });
+}
