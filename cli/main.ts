@@ -1,0 +1,31 @@
+#!/usr/bin/env node
+import { Command, CommanderError } from 'commander';
+import { BUILT_PACK_FOLDER } from '../signatures/index.ts';
+import { readPin } from '../signatures/pack-files.ts';
+import { withHomeOption } from './command.ts';
+import * as demo from './commands/demo.ts';
+import * as doctor from './commands/doctor.ts';
+import * as install from './commands/install.ts';
+import * as override from './commands/override.ts';
+import * as uninstall from './commands/uninstall.ts';
+import { VERSION } from './version.ts';
+
+const COMMANDS = [install, uninstall, doctor, demo, override];
+
+/** 1 is kept for a check that ran and failed. */
+const EXIT_ERROR = 2;
+
+try {
+  const pin = readPin(BUILT_PACK_FOLDER);
+  const program = new Command('forgeward')
+    .description('Push protection for Gitea and Forgejo')
+    .version(`forgeward ${VERSION}\nsignature pack ${pin.version}, ${pin.ruleCount} rules, sha256:${pin.sha256}`)
+    .exitOverride();
+  withHomeOption(program);
+  for (const { register } of COMMANDS) register(program);
+  await program.parseAsync();
+} catch (error) {
+  // Commander has printed its own errors.
+  if (!(error instanceof CommanderError)) console.error(`forgeward: ${(error as Error).message}`);
+  process.exitCode = error instanceof CommanderError && error.exitCode === 0 ? 0 : EXIT_ERROR;
+}
