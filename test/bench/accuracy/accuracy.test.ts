@@ -1,0 +1,68 @@
+import { createPrivateKey, createPublicKey, sign, verify } from 'node:crypto';
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import test from 'ava';
+import { parse } from 'yaml';
+import { scratchFolder } from '../../support/scratch.ts';
+import { folderOf, halfOf } from './corpus.ts';
+import { measureFalseAlarms } from './false-alarms.ts';
+import { FORMATS } from './formats/index.ts';
+import { PASSPHRASE } from './keys.ts';
+import { classifier, committedLabels } from './labels.ts';
+import { Random } from './random.ts';
+import { recallSamples } from './samples.ts';
+
+const samples = recallSamples('test');
+
+test('the recall set depends on its seed alone and holds every format', (t) => {
+  const bytes = (all) => Buffer.concat(all.map(({ content }) => content));
+  t.true(bytes(samples).equals(bytes(recallSamples('test'))));
+  t.is(new Set(samples.map(({ format }) => format)).size, FORMATS.length);
+  t.false(/\{\w+:\d/.test(bytes(samples).toString()), 'a template field was left unfilled');
+});
+
+test('JSON and YAML samples are well formed', (t) => {
+  for (const { setting, content, format } of samples) {
+    if (setting === 'JSON') t.notThrows(() => JSON.parse(content.toString()), format);
+    if (setting.endsWith('YAML')) t.notThrows(() => parse(content.toString()), format);
+  }
+});
+
+test('the generated private keys can sign', (t) => {
+  for (const name of ['PKCS 8 key', 'PKCS 1 key', 'EC key', 'Encrypted PKCS 8 key', 'DSA key']) {
+    for (const form of FORMATS.find((format) => format.name === name).forms) {
+      const key = createPrivateKey({ key: form(new Random(name)), passphrase: PASSPHRASE });
+      const message = Buffer.from(name);
+      const hash = key.asymmetricKeyType === 'ed25519' ? null : 'sha256';
+      t.true(verify(hash, message, createPublicKey(key), sign(hash, message, key)), name);
+    }
+  }
+});
+
+test('the first label that fits classes a block', (t) => {
+  const classify = classifier('go:a/b:\n  - [docs/**, jwt, false, prose]\n  - ["**", "*-key", real, fixture]\n');
+  t.deepEqual(classify({ package: 'go:a/b', path: 'docs/.x/y.md', rule: 'jwt' }), {
+    verdict: 'false',
+    reason: 'prose',
+  });
+  t.is(classify({ package: 'go:a/b', path: 'x.pem', rule: 'private-key' }).verdict, 'real');
+  t.is(classify({ package: 'go:a/b', path: 'x.go', rule: 'jwt' }).verdict, 'unlabelled');
+  t.is(classify({ package: 'go:other', path: 'x.pem', rule: 'private-key' }).verdict, 'unlabelled');
+  t.throws(() => classifier('go:a/b:\n  - [x, y, real]\n'), { message: /labels\.yaml is not valid/ });
+  t.notThrows(() => classifier(committedLabels()));
+});
+
+test('an unlabelled block misses the false-alarm target', async (t) => {
+  const corpus = scratchFolder();
+  const pkg = { ecosystem: 'npm', name: 'sample', version: '1.0.0' };
+  mkdirSync(folderOf(corpus, pkg), { recursive: true });
+  writeFileSync(join(folderOf(corpus, pkg), 'index.js'), 'export {};\n');
+  const meetsTarget = (findings) =>
+    measureFalseAlarms([{ name: 'stand-in', scan: async () => ({ findings, notices: [] }) }], {
+      corpus,
+      packages: [pkg],
+      halves: [halfOf(pkg)],
+    });
+  t.true(await meetsTarget([]));
+  t.false(await meetsTarget([{ path: 'index.js', line: 1, rule: 'jwt', action: 'block' }]));
+});
