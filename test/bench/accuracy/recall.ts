@@ -59,6 +59,9 @@ export async function measureRecall(scanners, seed) {
   ]);
   printTable(`Recall, seed ${seed}`, results, {
     'Formats found in every setting': ({ outcomes }) => share(formatsWhere(outcomes, isFound).length, formatCount),
+    // A scanner that does not read UTF-16 scores nothing above, which hides how it does on the rest.
+    '  leaving out UTF-16': ({ outcomes }) =>
+      share(formatsWhere(outcomes, (sample) => isFound(sample) || sample.setting === 'UTF-16').length, formatCount),
     'Formats blocked in every setting': ({ outcomes }) => share(formatsWhere(outcomes, isBlocked).length, formatCount),
     'Samples found': ({ outcomes }) => shareOf(outcomes, isFound),
     'Samples blocked': ({ outcomes }) => shareOf(outcomes, isBlocked),
