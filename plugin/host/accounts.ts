@@ -22,6 +22,11 @@ export function nameOf(account: Account | undefined): string {
   return id('-un', uid) ?? uid;
 }
 
+export function homeOf({ uid }: Account): string | undefined {
+  const entry = spawnSync('getent', ['passwd', String(uid)], { encoding: 'utf8' });
+  return entry.status === 0 ? entry.stdout.split(':')[5] : undefined;
+}
+
 /** The account for servers that refuse to run as root; `undefined` when we are not root anyway. */
 export function unprivilegedAccount(): Account | undefined {
   if (!isRoot()) return undefined;

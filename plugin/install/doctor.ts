@@ -1,9 +1,9 @@
 import { join } from 'node:path';
+import type { HookSettings } from '../../hooks/config.ts';
 import { hookPaths } from '../../hooks/home.ts';
 import { inspectHook } from '../../hooks/inspect.ts';
 import { messageOf, readIfPresent } from '../host/files.ts';
 import { pushCanary } from './canary.ts';
-import type { HookSettings } from './install.ts';
 import { HOOKS_PATH, isDispatcherSetting, type Method, presentMethods } from './methods.ts';
 import { openSite, type Site, type Target } from './site.ts';
 import { wiringFaults } from './wiring.ts';

@@ -1,14 +1,14 @@
-import { existsSync } from 'node:fs';
+import { chmodSync, existsSync, statSync } from 'node:fs';
+import type { HookSettings } from '../../hooks/config.ts';
 import { deployHook } from '../../hooks/deploy.ts';
 import { hookPaths } from '../../hooks/home.ts';
 import { barrierTo, nameOf } from '../host/accounts.ts';
+import { namesIn } from '../host/files.ts';
 import { pushCanary } from './canary.ts';
 import { chooseMethod, presentMethods } from './methods.ts';
 import { openSite, type Site, type Target } from './site.ts';
 import { forgetTarget, recordedTargets, recordTarget } from './targets.ts';
 import { connect, disconnect } from './wiring.ts';
-
-export type HookSettings = Parameters<typeof deployHook>[0]['settings'];
 
 export interface InstallRequest {
   home: string;
@@ -24,10 +24,23 @@ export interface Installed {
   warnings: string[];
 }
 
-function requireReachable(site: Site, home: string): void {
-  const barrier = barrierTo(home, site.account);
-  if (barrier && barrier !== home) {
-    throw new Error(`${nameOf(site.account)} must run the hook but cannot enter ${barrier}: choose another --home`);
+/** Lets other users pass through a home that `mktemp`, say, made private. One that is in use keeps its mode. */
+export function openIfEmpty(home: string): void {
+  if (existsSync(home) && namesIn(home).length === 0) chmodSync(home, statSync(home).mode | 0o011);
+}
+
+function requireUsableHome({ account, target }: Site, home: string): void {
+  if (!account) return;
+  openIfEmpty(home);
+  const barrier = barrierTo(home, account);
+  if (barrier) {
+    throw new Error(`${nameOf(account)} must run the hook but cannot enter ${barrier}: choose another --home`);
+  }
+  // The policy is open to one group, and taking it from the current one would fail that group's pushes.
+  const group = statSync(hookPaths(home).policy, { throwIfNoEntry: false })?.gid;
+  const other = recordedTargets(home).find(({ path }) => path !== target.path);
+  if (other && group && group !== account.gid) {
+    throw new Error(`${home} serves ${other.path}, which belongs to another group: choose another --home`);
   }
 }
 
@@ -37,7 +50,7 @@ export function install({ home, settings, target, method: methodName }: InstallR
   const method = chooseMethod(site, methodName);
   const previous = presentMethods(site);
   const { launcher } = hookPaths(home);
-  requireReachable(site, home);
+  requireUsableHome(site, home);
 
   const { changed, engine } = deployHook({ home, settings, forgeUser: site.account });
   const changes = changed ? [`Copied the hook to ${launcher}`] : [];

@@ -1,7 +1,7 @@
 import { existsSync, realpathSync, statSync } from 'node:fs';
 import { basename, dirname, isAbsolute, join, resolve } from 'node:path';
 import { AppIni } from '../app-ini.ts';
-import { type Account, barrierTo, isRoot, ownerToActAs } from '../host/accounts.ts';
+import { type Account, barrierTo, homeOf, isRoot, ownerToActAs } from '../host/accounts.ts';
 import { namesIn, programsNamed } from '../host/files.ts';
 import { compareVersions, Git } from '../host/git.ts';
 
@@ -82,6 +82,7 @@ function openForge(target: Target): Site {
     const children = (parent: string) => namesIn(parent).map((name) => join(parent, name));
     return roots
       .flatMap(children)
+      .filter((owner) => basename(owner) !== 'lost+found')
       .flatMap(children)
       .filter((path) => path.endsWith('.git'));
   };
@@ -94,7 +95,9 @@ function openRepository(target: Target): Site {
   const folder = realpathSync(target.path);
   const account = ownerToActAs(folder);
   const { HOME, XDG_CONFIG_HOME, GIT_CONFIG_GLOBAL, GIT_CONFIG_NOSYSTEM } = process.env;
-  const git = new Git('git', account, account ? {} : { HOME, XDG_CONFIG_HOME, GIT_CONFIG_GLOBAL, GIT_CONFIG_NOSYSTEM });
+  // The owner's global configuration counts, since it may set core.hooksPath.
+  const env = account ? { HOME: homeOf(account) } : { HOME, XDG_CONFIG_HOME, GIT_CONFIG_GLOBAL, GIT_CONFIG_NOSYSTEM };
+  const git = new Git('git', account, env);
   const bare = git.try(['--git-dir', folder, 'config', '--local', '--type=bool', 'core.bare']);
   if (bare.stdout !== 'true') {
     const barrier = barrierTo(folder, account);

@@ -1,10 +1,10 @@
-import { chmodSync, statSync } from 'node:fs';
 import { join } from 'node:path';
+import type { HookSettings } from '../../hooks/config.ts';
 import { ForgeApi } from '../api.ts';
 import { isRoot } from '../host/accounts.ts';
 import { programsNamed } from '../host/files.ts';
 import { freePort } from '../host/ports.ts';
-import { type HookSettings, install } from '../install/install.ts';
+import { install, openIfEmpty } from '../install/install.ts';
 import { getProgram } from '../programs/get.ts';
 import { GITEA } from '../programs/pinned.ts';
 import { type LocalGitea, startLocalGitea } from './gitea.ts';
@@ -38,9 +38,7 @@ export async function startDemo({ home, settings, port, report }: DemoOptions): 
   await freePort(port);
   const program = await getProgram(GITEA, report);
   report(`Starting Gitea in ${home}`);
-  // Under root Gitea runs as another user, who must pass through a home that mktemp, say, has made private.
-  const existing = isRoot() && statSync(home, { throwIfNoEntry: false });
-  if (existing) chmodSync(home, existing.mode | 0o011);
+  if (isRoot()) openIfEmpty(home);
   const gitea = await startLocalGitea({ program, folder: join(home, 'gitea'), port });
   try {
     report('Installing push protection');

@@ -1,6 +1,7 @@
-import { chmodSync, existsSync, renameSync, rmSync } from 'node:fs';
+import { chmodSync, existsSync, mkdirSync, renameSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import test from 'ava';
+import { isRoot } from '../../plugin/host/accounts.ts';
 import { workingCopy } from '../support/gitea.ts';
 import { forgeward, mustRun, run } from '../support/run.ts';
 import { scratchFolder } from '../support/scratch.ts';
@@ -92,4 +93,16 @@ test('says what is wrong with a target, and creates no home', async (t) => {
     t.regex(stderr, message);
   }
   t.false(existsSync(home));
+});
+
+(isRoot() ? test : test.skip)("under root, refuses a home that the repository's owner cannot use", async (t) => {
+  const [first, second] = [await bareRepository(), await bareRepository()];
+  await mustRun('chown', ['-R', '60001:60001', first.path]);
+  await mustRun('chown', ['-R', '60002:60002', second.path]);
+  t.like(await first.install(), { code: 0 });
+  t.regex((await first.command('install', '--repo', second.path)).stderr, /belongs to another group/);
+  t.like(await first.command('doctor'), { code: 0 });
+
+  mkdirSync(join(second.home, 'in-use'), { recursive: true, mode: 0o700 });
+  t.regex((await second.install()).stderr, /must run the hook but cannot enter/);
 });
