@@ -1,4 +1,5 @@
 import { type Command, InvalidArgumentError } from 'commander';
+import { shellWord } from '../../plugin/host/files.ts';
 import { type Demo, startDemo } from '../../plugin/local/demo.ts';
 import { instructionsFor, showPushes } from '../../plugin/local/tour.ts';
 import { contextOf, defineCommand } from '../command.ts';
@@ -13,7 +14,7 @@ function printReadyLine({ gitea: { url, admin }, org }: Demo): void {
   console.log(JSON.stringify({ root_url: url, org, ...forge }));
 }
 
-function printTour({ gitea: { url, admin }, engine, cloneUrl }: Demo): void {
+function printTour({ gitea: { url, admin }, engine, cloneUrl }: Demo, home: string): void {
   showPushes(cloneUrl, console.log);
   console.log(`
 Gitea is running at ${url} with push protection (${engine} engine).
@@ -23,6 +24,7 @@ Try your own push from another terminal:
 
 ${instructionsFor(cloneUrl)}
 
+Other commands, such as "forgeward override", reach this demo with --home ${shellWord(home)}
 Press Ctrl-C to stop. The next run keeps the data.`);
 }
 
@@ -52,7 +54,8 @@ export function register(program: Command): void {
 
       demo = await startDemo({ home, settings: settings.hook, port, report: (step) => console.error(`${step}...`) });
       try {
-        (json ? printReadyLine : printTour)(demo);
+        if (json) printReadyLine(demo);
+        else printTour(demo, home);
         await demo.gitea.ended;
         if (!isStopping) throw new Error(`Gitea stopped by itself; see ${demo.gitea.logFile}`);
       } finally {

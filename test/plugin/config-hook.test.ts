@@ -5,7 +5,7 @@ import { pushLeak, REJECTION } from './support.ts';
 
 const { test, paths } = await needingPrograms(ava, GITEA, NEW_GIT);
 
-testForgePromises(test, {
+await testForgePromises(test, {
   method: 'config-hook',
   settings: { git: { PATH: paths[1] } },
   moreTests(forge) {

@@ -63,7 +63,7 @@ test.serial('as an ordinary user, shows both pushes and commands that work, in a
   t.regex(stdout, /accepted:[^]*HEAD -> main[^]*rejected:[^]*Forgeward rejected this push[^]*\.env:1/);
   t.true(existsSync(join(HOME, '.local/share/forgeward-demo')));
   t.false(existsSync(join(HOME, '.local/share/forgeward')));
-  const commands = /another terminal:([^]*)Press/.exec(stdout)[1];
+  const commands = /another terminal:([^]*)Other commands/.exec(stdout)[1];
   t.regex((await run('sh', ['-c', commands], { cwd: scratchFolder() })).output, REJECTION);
   t.is(await stop('SIGINT'), 0);
 });

@@ -7,7 +7,7 @@ import { pushClean, pushLeak, REJECTION } from './support.ts';
 
 const { test } = await needingPrograms(ava, GITEA);
 
-testForgePromises(test, {
+await testForgePromises(test, {
   method: 'dispatcher',
   installArgs: ['--method', 'dispatcher'],
   moreTests(forge) {

@@ -2,12 +2,14 @@ import { chownSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { startGitea, workingCopy } from '../support/gitea.ts';
+import { needing } from '../support/programs.ts';
 import { mustRun } from '../support/run.ts';
 import { scratchFolder } from '../support/scratch.ts';
 import { cleanChange, credential, leak, pushClean, pushLeak, REJECTION, stateOf, writeScript } from './support.ts';
 
 /** What must hold on a real Gitea whichever method attaches the hook. `moreTests` run while it is installed. */
-export function testForgePromises(test, { method, installArgs = [], settings, moreTests }) {
+export async function testForgePromises(test, { method, installArgs = [], settings, moreTests }) {
+  const { test: sshTest } = await needing(test, () => mustRun('ssh', ['-V']));
   const forge = {};
   let gitea;
   let before;
@@ -65,7 +67,7 @@ export function testForgePromises(test, { method, installArgs = [], settings, mo
     t.is(await tipOf('main'), await forge.old.git('rev-parse', 'HEAD'));
   });
 
-  test.serial('rejects a credential over SSH', async (t) => {
+  sshTest.serial('rejects a credential over SSH', async (t) => {
     const key = join(scratchFolder(), 'key');
     await mustRun('ssh-keygen', ['-q', '-t', 'ed25519', '-N', '', '-f', key]);
     await gitea.api.call('POST', '/user/keys', { title: 'tests', key: readFileSync(`${key}.pub`, 'utf8') });
@@ -81,12 +83,12 @@ export function testForgePromises(test, { method, installArgs = [], settings, mo
   test.serial('rejects a credential sent through the contents API, and keeps it out of the log', async (t) => {
     const value = credential();
     const create = (name, text) =>
-      gitea.api.try('POST', `/repos/acme/old/contents/${name}`, { content: btoa(text), branch: 'ssh' });
+      gitea.api.try('POST', `/repos/acme/old/contents/${name}`, { content: btoa(text), new_branch: name });
     t.is((await create('clean.txt', 'Hello')).status, 201);
     const { status, body } = await create('api.env', `TOKEN=${value}`);
     t.true(status >= 400);
     t.regex(body.message, REJECTION);
-    t.is((await gitea.api.try('GET', '/repos/acme/old/contents/api.env?ref=ssh')).status, 404);
+    t.is((await gitea.api.try('GET', '/repos/acme/old/branches/api.env')).status, 404);
     t.false(readFileSync(gitea.logFile, 'utf8').includes(value.slice(4)));
   });
 

@@ -18,7 +18,7 @@ export async function needing(test, get) {
     const skip = (title) => test.skip(`${title} (skipped: ${reason})`, () => {});
     const noHook = Object.assign(() => {}, { always() {} });
     const hooks = { before: noHook, after: noHook, beforeEach: noHook, afterEach: noHook };
-    return { test: Object.assign(skip, hooks, { serial: skip }) };
+    return { test: Object.assign(skip, hooks, { serial: skip, skip }) };
   }
 }
 
