@@ -26,7 +26,7 @@ function scores(text: string): { total: number; worstStretch: number } {
   const mixedCase = /[a-z]/.test(text) && /[A-Z]/.test(text);
   let [total, stretch, worstStretch] = [0, 0, 0];
   for (let index = 1; index < text.length; index++) {
-    const score = pairScore(text.charAt(index - 1), text.charAt(index), mixedCase);
+    const score = characterScore(text, index, mixedCase);
     total += score;
     stretch = Math.min(0, stretch + score);
     worstStretch = Math.min(worstStretch, stretch);
@@ -34,21 +34,25 @@ function scores(text: string): { total: number; worstStretch: number } {
   return { total, worstStretch };
 }
 
-function pairScore(previous: string, current: string, mixedCase: boolean): number {
+function characterScore(text: string, index: number, mixedCase: boolean): number {
+  const [previous, current] = [text.charAt(index - 1), text.charAt(index)];
   if (isDigit(current)) return isDigit(previous) ? -0.5 : -2.5;
   if (!isLetter(current)) return isLetter(previous) ? 1 : 0;
   if (!isLetter(previous)) return isDigit(previous) ? -1 : 0;
-  if (isLower(previous) && !isLower(current)) return -1.5;
+  if (isLower(previous) && !isLower(current)) return -2;
   const usual = USUAL_FOLLOWERS[previous.toLowerCase().charCodeAt(0) - 97]?.includes(current.toLowerCase());
-  const caseBonus = mixedCase && isLower(current) ? 0.9 : 0;
-  return (usual ? 1.3 : -3) + caseBonus;
+  const pairScore = usual ? 1.3 : -3;
+  if (!mixedCase) return pairScore;
+  if (isLower(current)) return pairScore + 0.7;
+  // A second capital is rare in camel case, but more after it are just an upper-case word.
+  return isUpper(text.charAt(index - 2)) ? pairScore : pairScore - 2.5;
 }
 
 /** Whether a machine is likelier than a person to have chosen the text. */
 export function looksGenerated(text: string, shortest: number): boolean {
   if (text.length < shortest || new Set(text).size < Math.min(8, shortest - 3)) return false;
   const kinds = [/[a-z]/, /[A-Z]/, /\d/].filter((kind) => kind.test(text)).length;
-  return kinds >= 2 && wordScore(text) < 2;
+  return kinds >= 2 && wordScore(text) < Math.min(8, text.length / 3);
 }
 
 /** Base64 or base64url, as one character for each byte. */
@@ -68,6 +72,10 @@ function isLower(character: string): boolean {
   return character >= 'a' && character <= 'z';
 }
 
+function isUpper(character: string): boolean {
+  return character >= 'A' && character <= 'Z';
+}
+
 function isLetter(character: string): boolean {
-  return isLower(character) || (character >= 'A' && character <= 'Z');
+  return isLower(character) || isUpper(character);
 }
