@@ -60,6 +60,8 @@ ${sections.join('\n')}`;
 }
 
 function section(heading: string, rules: Rule[]): string {
-  const rows = rules.map(({ id, name, action, specificity }) => `| \`${id}\` | ${name} | ${action} | ${RECOGNISED_BY[specificity]} |\n`);
+  const rows = rules.map(
+    ({ id, name, action, specificity }) => `| \`${id}\` | ${name} | ${action} | ${RECOGNISED_BY[specificity]} |\n`,
+  );
   return `## ${heading}\n\n| Id | Name | Action | Recognised by |\n|---|---|---|---|\n${rows.join('')}`;
 }

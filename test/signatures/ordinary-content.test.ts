@@ -11,7 +11,11 @@ function rulesFoundIn(template, seed = 1) {
 
 const passes = test.macro((t, templates) => {
   for (const template of templates) {
-    t.deepEqual([1, 2, 3, 4, 5].flatMap((seed) => rulesFoundIn(template, seed)), [], template);
+    t.deepEqual(
+      [1, 2, 3, 4, 5].flatMap((seed) => rulesFoundIn(template, seed)),
+      [],
+      template,
+    );
   }
 });
 
@@ -128,7 +132,10 @@ test("the pack's own source and tests pass", (t) => {
   for (const folder of ['signatures', 'test/signatures']) {
     for (const file of readdirSync(folder, { recursive: true }).filter((name) => name.endsWith('.ts'))) {
       const { matches } = scanner.scan(readFileSync(`${folder}/${file}`));
-      t.deepEqual(matches.map(({ rule, line }) => `${folder}/${file}:${line} ${rule.id}`), []);
+      t.deepEqual(
+        matches.map(({ rule, line }) => `${folder}/${file}:${line} ${rule.id}`),
+        [],
+      );
     }
   }
 });
