@@ -28,8 +28,8 @@ const SLOT =
   /^(?:\$(?:env:\w+|[A-Z_][A-Z_]{2}[A-Z\d_]*|[a-z_]+(?:[A-Z][a-z]+)*\d?)|\$\([\w ./-]+\)|%[A-Za-z_]\w*%|%\(\w+\)s|%[sv]|[#%]?\{[\w.:-]*\}|\[[\w -]+\]|__\w+__|@\w+@)$/;
 const INTERPOLATION = /\$\{[\w.]+[}:[(]|^\$\{|\{\{.*\}\}|^\{[{%]|<%.*%>|^<.*>$|<[A-Za-z][A-Za-z _-]{2,}>|#\{[\w.]{3,}/;
 const CIPHERTEXT = /^(?:ENC[[(]|\{cipher\}|\$ANSIBLE_VAULT|vault:v\d)/;
-const ELISION = /\.\.\.$|\.{5}|\*{4}|…|\xe2\x80[\xa2\xa6]/;
-const FILLER = /x{8}|X{8}/;
+const ELISION = /\.\.\.$|\.{5}|\*{4}|\*{3}$|…|\xe2\x80[\xa2\xa6]/;
+const FILLER = /x{8}|X{8}|qwertyui|asdfghjk|QWERTYUI|ASDFGHJK/;
 
 // A short word can occur in random text, so it counts only in one of its usual spellings and beside a separator.
 const LONG_MARKER =
@@ -48,43 +48,41 @@ export function isPlaceholder(value: string): boolean {
   return [SLOT, INTERPOLATION, CIPHERTEXT, ELISION, LONG_MARKER, SHORT_MARKER].some((sign) => sign.test(value));
 }
 
-const SHORTEST_RUN = 4;
+const SHORTEST_RUN = 3;
 const SHORTEST_ECHO = 6;
+/** Repeats further apart are structure, as in a key that holds its public half. */
+const LONGEST_PERIOD = 40;
+const ZERO = 48;
 const PREDICTABLE_SHARE = 0.6;
 
 /** Typed values repeat themselves or count: `00000000`, `1234567890abcdef`, `AbCdEfGh`, `abc123abc123`, `a1b2c3d4`. */
 function isMostlyPredictable(value: string): boolean {
-  const text = value.replace(/[^A-Za-z\d]/g, '').toLowerCase();
-  const predictable = new Uint8Array(text.length);
-  markRuns(text, 1, SHORTEST_RUN, predictable);
-  markRuns(text, 2, 2 * SHORTEST_RUN, predictable);
-  markEchoes(text, predictable);
-  const count = predictable.reduce((sum, mark) => sum + mark, 0);
-  return count > 0 && count >= Math.min(text.length, Math.max(10, text.length * PREDICTABLE_SHARE));
+  const codes = Buffer.from(value.replace(/[^A-Za-z\d]+/g, '').toLowerCase(), 'latin1');
+  const needed = Math.min(codes.length, Math.max(10, codes.length * PREDICTABLE_SHARE));
+  const predictable = new Uint8Array(codes.length);
+  let count = 0;
+  for (let stride = 1; stride <= LONGEST_PERIOD && count < needed; stride++) {
+    for (const step of stride <= 2 ? [0, 1, -1] : [0]) count += markPattern(codes, stride, step, predictable);
+  }
+  return count > 0 && count >= needed;
 }
 
-/** Marks stretches in which each character equals, or follows, the one `stride` places before it. */
-function markRuns(text: string, stride: number, shortest: number, marks: Uint8Array): void {
-  for (const step of [0, 1, -1]) {
-    let start = 0;
-    for (let index = stride; index <= text.length; index++) {
-      const difference = text.charCodeAt(index) - text.charCodeAt(index - stride);
-      if (difference === step || (step === 1 && text[index] === '0' && text[index - stride] === '9')) continue;
-      if (index - start >= shortest) marks.fill(1, start, index);
-      start = index - stride + 1;
+/** Marks the stretches in which each character is `step` more than the one `stride` before it, and counts new marks. */
+function markPattern(codes: Uint8Array, stride: number, step: number, marks: Uint8Array): number {
+  const shortest = stride === 1 ? SHORTEST_RUN : SHORTEST_ECHO;
+  let count = 0;
+  let length = 0;
+  for (let index = stride; index <= codes.length; index++) {
+    const difference = index < codes.length ? codes[index]! - codes[index - stride]! : Number.NaN;
+    if (difference === step || (step === 1 && difference === -9 && codes[index] === ZERO)) {
+      length++;
+      continue;
     }
-  }
-}
-
-/** Marks stretches that occur twice close together. Distant ones are structure, as in a key that holds its public half. */
-function markEchoes(text: string, marks: Uint8Array): void {
-  const lastSeen = new Map<string, number>();
-  for (let index = 0; index + SHORTEST_ECHO <= text.length; index++) {
-    const piece = text.slice(index, index + SHORTEST_ECHO);
-    const earlier = lastSeen.get(piece);
-    if (earlier !== undefined && index - earlier <= 40) {
-      marks.fill(1, earlier, earlier + SHORTEST_ECHO).fill(1, index, index + SHORTEST_ECHO);
+    for (let at = index - length; length >= shortest && at < index; at++) {
+      count += 2 - marks[at]! - marks[at - stride]!;
+      marks[at] = marks[at - stride] = 1;
     }
-    lastSeen.set(piece, index);
+    length = 0;
   }
+  return count;
 }

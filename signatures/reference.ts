@@ -35,6 +35,10 @@ not its checksum holds, and nothing is skipped because of a file's name.
 | Public material | Public keys, certificates, publishable keys, PEM labels with no key between them |
 | Ciphertext | SOPS values, SealedSecrets |
 
+The generic warnings (assignments and password hashes) stay quiet beside signs of a test or of documentation, such as
+an assertion, a mock or a code fence, and for values that are UUIDs. A provider's key blocks wherever it stands. So does
+a signed JWT, expired or not.
+
 A password in a URL or connection string is judged together with its host:
 
 | Password | Loopback host | Example or one-word host | Any other host |

@@ -1,6 +1,7 @@
 import type { Check } from '../rule.ts';
 import { isSignedJwt, isSupabaseServiceJwt } from './jwt.ts';
 import {
+  isAccountHash,
   isAssignedPassword,
   isAssignedSecret,
   isBase64Login,
@@ -12,10 +13,11 @@ import {
   isUrlPassword,
 } from './passwords.ts';
 import { pemBody } from './private-keys.ts';
-import { isAwsKeyId, isDiscordBotToken, isNamedSecret, isNatsSeed, isRandomToken } from './tokens.ts';
+import { isAwsKeyId, isDiscordBotToken, isNamedSecret, isRandomToken } from './tokens.ts';
 
 /** What a pattern cannot say. Rules refer to these by name, so that the pack stays data. */
 export const CHECKS: Record<string, Check> = {
+  'account-hash': isAccountHash,
   'assigned-password': isAssignedPassword,
   'assigned-secret': isAssignedSecret,
   'aws-key-id': isAwsKeyId,
@@ -26,7 +28,6 @@ export const CHECKS: Record<string, Check> = {
   'generated-secret': isGeneratedSecret,
   'kubernetes-secret-value': isKubernetesSecretValue,
   'named-secret': isNamedSecret,
-  'nats-seed': isNatsSeed,
   'pem-body': pemBody,
   'random-token': isRandomToken,
   'real-password': isRealPassword,

@@ -3,6 +3,9 @@ import { decodeBase64, readsAsWords } from './text.ts';
 
 type Claims = Record<string, unknown>;
 
+/** Of the RFCs' examples and of Supabase's local stack. */
+const SAMPLE_ISSUERS = new Set<unknown>(['joe', 'supabase-demo']);
+
 /** A signed token that is neither a tutorial's sample nor meant for browsers. */
 export function isSignedJwt({ value }: Candidate): boolean {
   const claims = signedClaims(value);
@@ -18,11 +21,13 @@ function signedClaims(token: string): Claims | undefined {
   const [header = '', payload = '', signature = ''] = token.split('.');
   const algorithm = parseObject(header)?.alg;
   if (typeof algorithm !== 'string' || algorithm.toLowerCase() === 'none' || readsAsWords(signature)) return undefined;
-  return parseObject(payload);
+  // A payload that cannot be read is no reason to let a signed token through.
+  return parseObject(payload) ?? {};
 }
 
 function isSample(claims: Claims): boolean {
-  return (claims.sub === '1234567890' && claims.name === 'John Doe') || claims.iss === 'supabase-demo';
+  const isJwtIoSample = claims.sub === '1234567890' && claims.name === 'John Doe';
+  return isJwtIoSample || 'foo' in claims || SAMPLE_ISSUERS.has(claims.iss);
 }
 
 function parseObject(part: string): Claims | undefined {

@@ -7,8 +7,8 @@ import { assignedName, namesSomethingElse } from './tokens.ts';
 type Strength = 'stock' | 'plain' | 'chosen' | 'generated';
 
 const STOCK_WORDS =
-  /p[a@4][s$5]{2}(?:w[o0]?r?d|phrase)?|s[e3]?[ck]r[e3]+t|pwd?|user(?:name)?|admin|root|guest|test(?:ing)?|foo|ba[rz]|qu+x|token|api|key|postgres|mysql|mongo|redis|rabbit|tiger|hunter2|qwerty|letmein|open ?sesame|x-oauth-basic|anonymous|default|invalid|wrong|strong|secure|super|some|your|the|new|old|my|db|dev|local|demo|abc(?:def?)?|xyz|x{3,}|0?12(?:3(?:4(?:5(?:6(?:7(?:89?0?)?)?)?)?)?)?|[^a-z\d]/g;
-const EXPRESSION = /^[$%{<[(]{1,2}[a-z_.]{3}|\$\{|\{\w*\}|%[sdv](?![\dA-Za-z])|^[A-Z]+(?:_[A-Z\d]+)+$/;
+  /p[a@4][s$5]{2}(?:w[o0]?r?d|phrase)?|s[e3]?[ck]r[e3]+t|pwd?|user(?:name)?|admin|root|guest|test(?:ing)?|foo|ba[rz]|qu+x|token|api|auth|client|key|postgres|mysql|mongo|redis|rabbit|tiger|hunter2|qwerty|letmein|open ?sesame|x-oauth-basic|anonymous|default|invalid|wrong|strong|secure|super|some|your|the|new|old|my|db|dev|local|demo|abc(?:def?)?|xyz|x{3,}|0?12(?:3(?:4(?:5(?:6(?:7(?:89?0?)?)?)?)?)?)?|[^a-z\d]/g;
+const EXPRESSION = /^[$%{<[(]{1,2}[a-z_.]{3}|\$\{|\{\w*\}|%[sdv](?![\dA-Za-z])|^@?[A-Z]+\d?(?:_[A-Z\d]+)+$/;
 const LOOPBACK_HOST =
   /^(?:localhost|127\.[\d.]+|0\.0\.0\.0|\[::1?\]|host\.docker\.internal|\(local(?:db)?\)|\.)$|\.localhost$/;
 const STAND_IN_HOST =
@@ -33,7 +33,9 @@ function guardsHost(password: string, host: string): boolean {
 
 export function isUrlPassword({ value, groups }: Candidate): boolean | string {
   const password = percentDecoded(value);
-  return password !== groups.user && guardsHost(password, (groups.host ?? '').toLowerCase()) && password;
+  return (
+    password !== groups.user && !isList(password) && guardsHost(password, (groups.host ?? '').toLowerCase()) && password
+  );
 }
 
 /** What `isUrlPassword` leaves open: a generated password on this machine, or a plain one on a host that could exist. */
@@ -60,7 +62,7 @@ export function isBase64Login({ value }: Candidate): boolean {
   const login = decodeBase64(value);
   const colon = login.indexOf(':');
   if (colon === -1 || !isPrintable(login)) return false;
-  const [user, password] = [login.slice(0, colon), login.slice(colon + 1).trimEnd()];
+  const [user, password] = [login.slice(0, colon), percentDecoded(login.slice(colon + 1).trimEnd())];
   // Many APIs take their key as the user name, with an empty or fixed password.
   return (password !== user && isStrong(password)) || (user.length >= 20 && passwordStrength(user) === 'generated');
 }
@@ -76,29 +78,41 @@ export function isKubernetesSecretValue(candidate: Candidate): boolean {
   return isPrintable(decoded) ? isStrong(decoded.trimEnd()) : looksGenerated(value, 20);
 }
 
+/** A hash matters when its line ties it to an account. Rows of bare hashes are test vectors. */
+export function isAccountHash({ before }: Candidate): boolean {
+  const line = before.slice(before.lastIndexOf('\n') + 1).slice(-160);
+  return /^$|\w:$|pass|pwd|user|login|admin|hash|digest|crypt|secret|auth|values|\w@\w+\.[a-z]/i.test(line);
+}
+
 export function isGeneratedSecret({ value }: Candidate): boolean {
   return passwordStrength(value) === 'generated';
 }
 
 export function isAssignedPassword(candidate: Candidate): boolean {
-  const { value } = candidate;
-  if (namesSomethingElse(assignedName(candidate)) || isCode(value) || isLocation(value)) return false;
+  const { value, before, after } = candidate;
+  const isQuoted = /["'`]/.test(before.slice(-1));
+  if (!isQuoted && (/[()[\]{},;]|^[~^]?\d+\.\d+\./.test(value) || /^["'`]/.test(after))) return false;
+  if (namesSomethingElse(assignedName(candidate)) || isCode(value) || isLocation(value) || isList(value)) return false;
   const strength = passwordStrength(value);
-  return (
-    strength === 'generated' ||
-    (strength === 'chosen' && /\d/.test(value) && !/^[a-z]+(?:[_.-][a-z\d]+)+$/i.test(value))
-  );
+  if (strength !== 'chosen') return strength === 'generated';
+  // One that calls itself a password was made up for the occasion, and words joined by dots or dashes are a name.
+  return /\d/.test(value) && !/p[a@4][s$5]{2}w[o0]rd|^[a-z]+(?:[_.-][a-z\d]+)+$/i.test(value);
 }
 
 /** Names that end in `token` or `key` without being credentials: paging, parsing and request bookkeeping. */
 const NOT_A_CREDENTIAL =
-  /(?:next|page|paging|continuation|sync|cursor|idempotency|request|csrf|xsrf|cancel|change|lock|task|marker)[_-]?token$/i;
+  /(?:next|page|paging|continuation|sync|cursor|idempotency|request|csrf|xsrf|cancel|change|lock|task|marker)[_-]?token$|encrypted|obscured|fake|dummy|invalid/i;
+
+/** More often an id than a credential. The providers whose keys are UUIDs have rules of their own. */
+const HOLDS_UUID = /[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}$/i;
 
 export function isAssignedSecret(candidate: Candidate): boolean {
   const { value } = candidate;
   const name = assignedName(candidate);
   if (namesSomethingElse(name) || NOT_A_CREDENTIAL.test(name) || isCode(value) || isLocation(value)) return false;
-  return !isPublishable(value) && passwordStrength(value) === 'generated' && wordScore(value) < -4;
+  return (
+    !isPublishable(value) && !HOLDS_UUID.test(value) && passwordStrength(value) === 'generated' && wordScore(value) < -4
+  );
 }
 
 /** Keys that vendors mean to be shipped to browsers, and tokens that a rule of their own has already judged. */
@@ -118,8 +132,13 @@ function isCode(value: string): boolean {
   return isCallOrIndex || (/^[\w$]+(?:(?:\.|->|::)[\w$]+)+[,;)]*$/.test(value) && readsAsWords(value));
 }
 
+/** Several fields, as in a query string or a line of `/etc/passwd`. */
+function isList(value: string): boolean {
+  return /[&,;][a-z_-]{2,}=|:.*:.*:/.test(value);
+}
+
 function isLocation(value: string): boolean {
-  return /^(?:[a-z]+:\/\/|\.{1,2}\/|~\/|arn:|urn:)/.test(value);
+  return /^(?:\/(?:v\d|[a-z]{3,})\/|[a-z]+:\/\/|\.{1,2}\/|~\/|arn:|urn:)/.test(value);
 }
 
 function percentDecoded(text: string): string {

@@ -2,7 +2,7 @@ import type { Candidate } from '../rule.ts';
 import { readsAsWords } from './text.ts';
 
 const ESCAPED_BREAK = /\\+[nrt]|&#(?:1[03]|x0?[ADad]);|<br ?\/?>/g;
-const ARMOUR_HEADER = /(?:Proc-Type|DEK-Info|Version|Comment|Charset|Hash): ?[^\n]{0,120}/g;
+const ARMOUR_HEADER = /\b(?:Proc-Type|DEK-Info): ?[\w,-]+|\n[ \t"']*[A-Za-z-]{2,20}: [^\n]{0,120}/g;
 const FULL_LINE = /[A-Za-z\d+/]{24,}={0,2}/g;
 
 /** Quotes, comment marks and concatenation stand between the lines of a key in source code; a parser's code is longer. */

@@ -11,9 +11,11 @@ const WORDS_THRESHOLD_BITS = 16;
 /** A stretch this unlike words is a random body, however wordy the prefix before it. */
 const RANDOM_STRETCH_BITS = -18;
 
+const LONGEST_JUDGED = 128;
+
 /** Whether text is made of words, as `validate_user_input` and `getAccessTokenFromCache` are. */
 export function readsAsWords(text: string): boolean {
-  const { total, worstStretch } = scores(text);
+  const { total, worstStretch } = scores(text.slice(0, LONGEST_JUDGED));
   return total >= WORDS_THRESHOLD_BITS && worstStretch > RANDOM_STRETCH_BITS;
 }
 

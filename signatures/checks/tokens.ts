@@ -4,7 +4,7 @@ import { decodeBase64, looksGenerated, readsAsWords } from './text.ts';
 const CREDENTIAL_WORD = /key|token|secret|pass|pwd|auth|cred|bearer|licen[cs]e|hook|seed|(?:pat|api|client)$/i;
 const PUBLIC_NAME = /public|publishable|pub_?key|site_?key|client_?token|(?<![a-z])search_?(?:only_?)?(?:api_?)?key/i;
 const DESCRIBING_SUFFIX =
-  /(?:^|_)(?:s?ids?|uuid|guid|hash|sha\d*|md5|checksum|digest|fingerprint|commit|rev|version|name|arn|path|file)$/;
+  /(?:^|_)(?:s?ids?|uuid|guid|hash|sha\d*|md5|checksum|digest|fingerprint|commit|rev|version|name|arn|path|file|accessor)$/;
 
 /** A value of the right shape that is neither an identifier nor a chance stretch of encoded data. */
 export function isRandomToken(candidate: Candidate): boolean {
@@ -14,7 +14,12 @@ export function isRandomToken(candidate: Candidate): boolean {
 /** A random value whose variable is named as a secret, and not as an id, a hash or a public key. */
 export function isNamedSecret(candidate: Candidate): boolean {
   const name = assignedName(candidate);
-  return CREDENTIAL_WORD.test(name) && !namesSomethingElse(name) && !readsAsWords(candidate.value);
+  return (
+    CREDENTIAL_WORD.test(name) &&
+    !namesSomethingElse(name) &&
+    !readsAsWords(candidate.value) &&
+    !isSealed(candidate.value)
+  );
 }
 
 /** The identifier before the pattern's `assignment` group. */
@@ -29,6 +34,11 @@ export function namesSomethingElse(name: string): boolean {
     .replace(/[.-]/g, '_')
     .toLowerCase();
   return PUBLIC_NAME.test(words) || (DESCRIBING_SUFFIX.test(words) && !/(?:secret|hook)_id$/.test(words));
+}
+
+/** A SealedSecret's ciphertext opens with the length of its RSA block. */
+function isSealed(value: string): boolean {
+  return value.length > 300 && /^A[gQ][A-D]/.test(value);
 }
 
 function isInsideEncodedData({ value, before, after }: Candidate): boolean {
@@ -55,15 +65,15 @@ function runAtEnd(text: string, character: RegExp): string {
 /** A presigned URL shows the key's id, which is no use without the secret. */
 export function isAwsKeyId(candidate: Candidate): boolean {
   const isPresigned = /(?:Credential|[?&;]AWSAccessKeyId)(?:=|%3D)$/i.test(candidate.before.slice(-24));
-  return !isPresigned && isRandomToken(candidate);
+  // Sixteen capitals read as words now and then by chance, so only the prefix that begins words is put to that test.
+  return (
+    !isPresigned &&
+    !isInsideEncodedData(candidate) &&
+    !(candidate.value.startsWith('ASIA') && readsAsWords(candidate.value))
+  );
 }
 
 /** The part before the first dot is the bot's decimal id. */
 export function isDiscordBotToken({ value }: Candidate): boolean {
   return /^\d{17,20}$/.test(decodeBase64(value.slice(0, value.indexOf('.'))));
-}
-
-/** Nothing but a long run of base32 marks a seed, so it must stand alone and be mixed like random bytes. */
-export function isNatsSeed(candidate: Candidate): boolean {
-  return /\d/.test(candidate.value) && isRandomToken(candidate);
 }

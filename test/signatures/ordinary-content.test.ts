@@ -81,7 +81,7 @@ test('SOPS and SealedSecret ciphertext passes', passes, [
   'kind: Secret\ndata:\n  password: ENC[AES256_GCM,data:{{base64:24}},iv:{{base64:43}}=,tag:{{base64:22}}==,type:str]',
   'DD_API_KEY=ENC[AES256_GCM,data:{{base64:43}}=,iv:{{base64:43}}=,tag:{{base64:22}}==,type:str]',
   'kind: SealedSecret\nspec:\n  encryptedData:\n    password: Ag{{base64:720}}==\n    token: Ag{{base64:380}}==',
-  'kind: SealedSecret\nspec:\n  encryptedData:\n    AWS_SESSION_TOKEN: Ag{{base64:900}}==',
+  'kind: SealedSecret\nspec:\n  encryptedData:\n    AWS_SESSION_TOKEN: AgB{{base64:899}}==',
 ]);
 
 test('variables and templates pass', passes, [
@@ -127,6 +127,21 @@ test('hashes and ids beside a provider name pass', passes, [
   'heroku_app_id: {{uuid}}',
   'sentry_cli_sha256 = "{{hex:64}}"',
 ]);
+
+test('code and lists under a name such as password pass', passes, [
+  'password = getField(packet[1:])[0]',
+  'body = "grant_type=password&password=secret1&scope=read2"',
+  'passwd = `root:x:0:0:root:/root:/bin/sh`',
+  'htpasswd: 11.0.0-6-next.41',
+  'RESET_PASSWORD = "/v1/accounts:resetPassword"',
+  'node,url=http://mq.corp.net:15672,node=rabbit@mq.corp.net',
+]);
+
+test("a test's made-up password passes, and a provider's key in the same test does not", (t) => {
+  const inTest = (line) => `def test_login():\n    ${line}\n    assert login()`;
+  t.deepEqual(rulesFoundIn(inTest('password = "{{alnum:20}}"')), []);
+  t.deepEqual(rulesFoundIn(inTest('password = "ghp_{{alnum:36}}"')), ['github-personal-access-token']);
+});
 
 test("the pack's own source and tests pass", (t) => {
   for (const folder of ['signatures', 'test/signatures']) {

@@ -115,6 +115,12 @@ test('a private key keeps its value however it is laid out', (t) => {
   }
 });
 
+test('a key that lacks its closing label is found, and does not hide what follows', (t) => {
+  const unclosed = expandExample('{{key:rsa}}').replace(/-----END.*/, '');
+  const text = `${unclosed}${'Some notes about the server.\n'.repeat(10)}ghp_{{alnum:36}}`;
+  t.deepEqual(rulesFoundIn(text), ['rsa-private-key', 'github-personal-access-token']);
+});
+
 test('a password in a URL is judged together with its host', (t) => {
   const hosts = ['localhost', 'db.example.com', 'db', 'orders.corp.net'];
   const actionsFor = (password) =>

@@ -1,4 +1,5 @@
 import { anyCase, rule, sequence } from '../builders.ts';
+import { TEST_OR_DOCUMENTATION } from './surroundings.ts';
 
 const OPERATOR = /["'\]]{0,2}[ \t]{0,24}(?::=|=>|[:=])[ \t]{0,24}/.source;
 
@@ -17,6 +18,7 @@ export default [
     {
       action: 'warn',
       specificity: 'generic',
+      notNear: TEST_OR_DOCUMENTATION,
       check: 'assigned-password',
       matches: ['password = "{{alnum:20}}"', 'DB_PASSWORD=Harbour{{text(!)}}Lights{{digits:2}}'],
       ignores: ['password = "password123"', 'password = request.form.password', 'password: ${DB_PASSWORD}'],
@@ -48,6 +50,7 @@ export default [
     {
       action: 'warn',
       specificity: 'generic',
+      notNear: TEST_OR_DOCUMENTATION,
       check: 'assigned-secret',
       matches: ['API_KEY={{alnum:32}}', '"clientSecret": "{{base64url:40}}"'],
       ignores: [

@@ -1,8 +1,11 @@
 import { rule, sequence } from '../builders.ts';
 
-/** Everything from a label to the next one: the check finds the key's lines in it. */
+/** What follows a label for as long as base64 or the closing label is in sight: the check finds the key's lines in it. */
 function block(label: string): RegExp {
-  return sequence(`BEGIN ${label} ?-{4,5}`, /(?<value>(?:[^-]|-(?!---)){60,16000})/);
+  return sequence(
+    `BEGIN ${label} ?-{4,5}`,
+    /(?<value>(?:[A-Za-z0-9+/=]|(?!----)[^A-Za-z0-9+/=](?=[\s\S]{0,160}?(?:[A-Za-z0-9+/]{24}|----))){60,16000})/,
+  );
 }
 
 function armoured(label: string, body: string): string {
@@ -44,6 +47,12 @@ export default [
   privateKey('openvpn-static-key', 'OpenVPN static key', 'OpenVPN Static key V1', [
     armoured('OpenVPN Static key V1', '{{hex:32}}\n{{hex:32}}\n{{hex:32}}\n{{hex:32}}'),
   ]),
+  rule('other-private-key', 'Private key under another PEM label', block('[A-Z0-9 ]{2,30} PRIVATE KEY'), {
+    specificity: 'context',
+    check: 'pem-body',
+    matches: [armoured('ENCRYPTED SIGSTORE PRIVATE KEY', LINES)],
+    ignores: [armoured('SIGSTORE PUBLIC KEY', LINES)],
+  }),
   rule('google-service-account-key', 'Google Cloud service account key', block('PRIVATE KEY'), {
     specificity: 'variant',
     check: 'pem-body',

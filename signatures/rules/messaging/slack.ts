@@ -42,7 +42,7 @@ export default [
   token(
     'slack-legacy-token',
     'Slack legacy workspace token',
-    /(?:xoxa-|xoxr-|xoxs-|xoxo-)(?=[a-z-]{0,60}[A-Z0-9])[A-Za-z0-9-]{12,160}/,
+    /(?:xoxa-|xoxr-|xoxs-|xoxo-)(?=[A-Za-z0-9-]{0,60}[A-Za-z0-9]{10})(?=[a-z-]{0,60}[A-Z0-9])[A-Za-z0-9-]{12,160}/,
     ['xoxa-2-{{digits:12}}-{{alnum:32}}', 'xoxs-{{digits:12}}-{{digits:12}}-{{hex:32}}'],
     { ignores: ['xoxo-gossip-column'] },
   ),

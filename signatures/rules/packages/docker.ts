@@ -1,5 +1,8 @@
 import { distinctToken, rule } from '../builders.ts';
 
+/** Docker's API description, which many projects vendor, prints whole tokens as its examples. */
+const API_DESCRIPTION = /\bexample"?:|\$ref"?: ['"]#\//;
+
 export default [
   distinctToken(
     'docker-access-token',
@@ -29,11 +32,13 @@ export default [
     'Docker Swarm join token',
     /SWMTKN-1-[a-z0-9]{48,52}-[a-z0-9]{24,26}/,
     'SWMTKN-1-{{loweralnum:50}}-{{loweralnum:25}}',
+    { notNear: API_DESCRIPTION },
   ),
   distinctToken(
     'docker-swarm-unlock-key',
     'Docker Swarm unlock key',
     /SWMKEY-1-[A-Za-z0-9+/]{43}/,
     'SWMKEY-1-{{base64:43}}',
+    { notNear: API_DESCRIPTION, ignores: ['example:\n  UnlockKey: "SWMKEY-1-{{base64:43}}"'] },
   ),
 ];
