@@ -14,7 +14,7 @@ const VALUE_END = '(?![\\w+/-]|\\.\\w|=[\\w=])';
 
 const PUNCTUATION = /(?:[\s"'`\\:=>,()[\]?&|@]|[<:]-){1,48}/.source;
 /** From a name to its value, in code (typed or not), configuration files, XML attributes and `name`/`value` pairs. */
-const ASSIGNMENT = `(?<assignment>${PUNCTUATION}(?:(?:[Vv]alue|[Ss]tring|str|default|or)${PUNCTUATION})?)`;
+const ASSIGNMENT = `(?<assignment>${PUNCTUATION}(?:(?:[Vv]alue|[Ss]tring|str|(?:\\{\\s{1,24})?default|or)${PUNCTUATION})?)`;
 
 /** A field that says what it holds but not whose it is, as in `datadog:` followed by `api_key:`. */
 const PLAIN_FIELD = `(?<![\\w-])-{0,2}(?:${anyCase(

@@ -145,7 +145,9 @@ test("a test's made-up password passes, and a provider's key in the same test do
 
 test("the pack's own source and tests pass", (t) => {
   for (const folder of ['signatures', 'test/signatures']) {
-    for (const file of readdirSync(folder, { recursive: true }).filter((name) => name.endsWith('.ts'))) {
+    for (const file of readdirSync(folder, { recursive: true, encoding: 'utf8' }).filter((name) =>
+      name.endsWith('.ts'),
+    )) {
       const { matches } = scanner.scan(readFileSync(`${folder}/${file}`));
       t.deepEqual(
         matches.map(({ rule, line }) => `${folder}/${file}:${line} ${rule.id}`),

@@ -72,6 +72,7 @@ test('a key named by its variable is found however the assignment is written', (
     'process.env.DD_API_KEY ?? "{{hex:32}}"',
     '<add key="DatadogApiKey" value="{{hex:32}}" />',
     '<datadogApiKey>{{hex:32}}</datadogApiKey>',
+    'variable "datadog_api_key" {\n  default = "{{hex:32}}"\n}',
     'curl -H "DD-API-KEY: {{hex:32}}"',
     'DD_API_KEY: {{base64({{hex:32}})}}',
   ]) {
