@@ -1,4 +1,4 @@
-// The entry point of the bundle that the launcher runs.
+// The entry point of the program that decides on a push.
 import { readFileSync, writeSync } from 'node:fs';
 import { type HookConfig, SIGNALS } from './config.ts';
 import { hookPaths } from './home.ts';

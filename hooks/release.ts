@@ -1,28 +1,32 @@
 import { existsSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { BUILT_PACK_FOLDER } from '../signatures/index.ts';
 import { PACK_FILES, sha256 } from '../signatures/pack-files.ts';
+import { CODE_CACHE_FILE, PROGRAM_FILE } from './code-cache.ts';
 import { BUNDLE_FILE } from './launcher.ts';
 
-export const BUILT_BUNDLE = fileURLToPath(new URL(BUNDLE_FILE, import.meta.url));
+export const BUILT_HOOK_FOLDER = fileURLToPath(new URL('.', import.meta.url));
 
 /** The files that a deployed hook consists of, by name. */
 export type Release = Map<string, Buffer>;
 
-function readRelease(bundle: string, packFolder: string): Release {
-  const paths = [[BUNDLE_FILE, bundle], ...Object.values(PACK_FILES).map((name) => [name, join(packFolder, name)])];
-  return new Map(paths.filter(([, path]) => existsSync(path!)).map(([name, path]) => [name!, readFileSync(path!)]));
+function readRelease(hookFolder: string, packFolder: string): Release {
+  const paths = [
+    ...[BUNDLE_FILE, PROGRAM_FILE, CODE_CACHE_FILE].map((name) => join(hookFolder, name)),
+    ...Object.values(PACK_FILES).map((name) => join(packFolder, name)),
+  ];
+  return new Map(paths.filter((path) => existsSync(path)).map((path) => [basename(path), readFileSync(path)]));
 }
 
 export function builtRelease(): Release {
-  const release = readRelease(BUILT_BUNDLE, BUILT_PACK_FOLDER);
-  if (!release.has(BUNDLE_FILE)) throw new Error('the hook has not been built: run npm run build');
+  const release = readRelease(BUILT_HOOK_FOLDER, BUILT_PACK_FOLDER);
+  if (!release.has(PROGRAM_FILE)) throw new Error('the hook has not been built: run npm run build');
   return release;
 }
 
 export function deployedRelease(folder: string): Release {
-  return readRelease(join(folder, BUNDLE_FILE), folder);
+  return readRelease(folder, folder);
 }
 
 /** A release's folder is named after its content, so that damage shows. */

@@ -1,0 +1,15 @@
+// What the launcher runs: it starts the program beside it from its code cache.
+import { readFileSync } from 'node:fs';
+import { CODE_CACHE_FILE, compileProgram, PROGRAM_FILE } from './code-cache.ts';
+
+function readCache(): Buffer | undefined {
+  try {
+    return readFileSync(`${__dirname}/${CODE_CACHE_FILE}`);
+  } catch {
+    // It only saves time.
+    return undefined;
+  }
+}
+
+const script = compileProgram(readFileSync(`${__dirname}/${PROGRAM_FILE}`, 'utf8'), readCache());
+(script.runInThisContext() as (load: NodeJS.Require) => void)(require);
