@@ -4,9 +4,11 @@ export type LineCounter = (bytes: Buffer, start: number, end: number) => number;
 /** In UTF-16 a byte of 10 can be half of another character, so the file's start decides how lines are counted. */
 export function lineCounterFor(head: Buffer): LineCounter {
   const mark = head.toString('hex', 0, 2);
-  const zeros = [0, 1, 2, 3].map((at) => (head[at] === 0 ? '0' : 'x')).join('');
-  if (mark === 'fffe' || zeros === 'x0x0') return (bytes, start, end) => countWide(bytes, start, end, 0);
-  if (mark === 'feff' || zeros === '0x0x') return (bytes, start, end) => countWide(bytes, start, end, 1);
+  const sample = head.subarray(0, 256);
+  const zerosAt = (parity: number): number => sample.filter((byte, at) => byte === 0 && at % 2 === parity).length;
+  const isHighByte = (parity: number): boolean => zerosAt(parity) > sample.length / 4 && zerosAt(1 - parity) === 0;
+  if (mark === 'fffe' || isHighByte(1)) return (bytes, start, end) => countWide(bytes, start, end, 0);
+  if (mark === 'feff' || isHighByte(0)) return (bytes, start, end) => countWide(bytes, start, end, 1);
   return countNarrow;
 }
 

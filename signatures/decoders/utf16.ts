@@ -19,7 +19,7 @@ export function narrowUtf16(bytes: Buffer): View | undefined {
     let end = start;
     while (isWide(end)) end += 2;
     // In big-endian text the zero comes first, so the last character has none after it.
-    if (start % 2 === 1 && bytes[start - 1] === 0 && bytes[end]) end += 2;
+    if (start % 2 === 1 && bytes[end]) end += 2;
     const count = (end - start) / 2;
     if (count >= MIN_CHARACTERS) {
       view.reserve(count);
