@@ -127,7 +127,10 @@ function scopeOf(options: AddOptions): OperatorScope {
     if (!FORGE_NAME.test(org)) throw new Error('--org takes the name of an organisation or user');
     return { owner: org.toLowerCase() };
   }
-  if (repo === undefined) return {};
+  return repo === undefined ? {} : repositoryScope(repo);
+}
+
+export function repositoryScope(repo: string): OperatorScope {
   if (existsSync(join(repo, 'objects'))) return { path: realpathSync(repo) };
   const [owner = '', name = '', ...rest] = repo.toLowerCase().split('/');
   if (rest.length || owner.startsWith('.') || !FORGE_NAME.test(owner) || !FORGE_NAME.test(name)) {
