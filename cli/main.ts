@@ -7,10 +7,12 @@ import * as demo from './commands/demo.ts';
 import * as doctor from './commands/doctor.ts';
 import * as install from './commands/install.ts';
 import * as override from './commands/override.ts';
+import * as rules from './commands/rules.ts';
+import * as scan from './commands/scan.ts';
 import * as uninstall from './commands/uninstall.ts';
 import { VERSION } from './version.ts';
 
-const COMMANDS = [install, uninstall, doctor, demo, override];
+const COMMANDS = [install, uninstall, doctor, demo, scan, rules, override];
 
 /** 1 is kept for a check that ran and failed. */
 const EXIT_ERROR = 2;
