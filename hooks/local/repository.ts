@@ -43,6 +43,9 @@ export async function gitDirectoryOf(folder: string): Promise<string> {
 /** Scans the commit that `git commit` would make now, as the hook will. */
 export function scanStaged(options: RepositoryScan): Promise<Scanned> {
   return surveying(options, async (git, survey, { skipped }) => {
+    if ((await git.text(['rev-parse', '--is-bare-repository'])).trim() === 'true') {
+      throw new ScanFailure('git', 'a bare repository has nothing staged: use --history');
+    }
     const parents = [...(await headOf(git)), ...mergeHeadsIn(options.gitDirectory)];
     const bases = parents.length ? parents : [(await git.text(['hash-object', '-t', 'tree', '--stdin'])).trim()];
     const diff = (base: string, filter: string): Promise<Change[]> =>
@@ -71,11 +74,10 @@ export function scanHistory(options: RepositoryScan): Promise<Scanned> {
     }
 
     const tips = [...new Set([...refs.map(([, id]) => id!), ...(await headOf(git))])];
-    if (!tips.length) return;
     extras.range = { revisions: tips, options: [] };
-    await surveyRange(git, survey, extras.range, tips, (count) => {
-      progress.count += count;
-    });
+    if (tips.length) await surveyRange(git, survey, extras.range, tips, (count) => (progress.count += count));
+    // The listing passes over a damaged ref, and this fails on one.
+    await git.text(['rev-list', '--max-count=0', '--glob=refs/*']);
   });
 }
 

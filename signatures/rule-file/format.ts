@@ -59,7 +59,7 @@ export function parseRuleFile(source: string): WrittenFile | { faults: string[] 
     const { line, col } = lineCounter.linePos(error.pos[0]);
     const hint = error.code === 'BAD_DQ_ESCAPE' ? ': use single quotes in YAML, or double the backslash' : '';
     const cause = error.code === 'MULTIPLE_DOCS' ? 'only one document is allowed' : error.message.split(': ')[0];
-    return { faults: [`line ${line}, column ${col}: ${cause}${hint}`] };
+    return { faults: [`line ${line}, column ${col}: not valid YAML or JSON: ${cause}${hint}`] };
   }
 
   let content: { rules?: { id?: unknown }[] } | null;

@@ -219,6 +219,19 @@ test('--history says when a clone is shallow, and fails when an object is missin
   t.true(stderr.includes(blob));
 });
 
+test('a damaged ref, and --staged in a bare repository, are errors and not clean', async (t) => {
+  const { path, git, commit } = await workingCopy('unused');
+  await commit({ key: credential() });
+  const bare = scratchFolder();
+  await git('clone', '--quiet', '--bare', '.', bare);
+  t.like(await scan(bare, ['--staged']), { code: 2 });
+
+  write(path, { '.git/refs/heads/broken': 'garbage\n' });
+  const { code, places, stderr } = await scan(path, ['--history']);
+  t.deepEqual([code, places], [2, ['key:1']]);
+  t.regex(stderr, /refs\/heads\/broken/);
+});
+
 test("with a home, gives the hook's fingerprint and applies the operator's overrides", async (t) => {
   const { bare, home, copy } = await protectedRepository();
   await copy.commit({ 'fixtures/key': credential() });
