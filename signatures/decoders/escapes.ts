@@ -2,6 +2,9 @@ import { countUpTo, type View, ViewBuilder } from './view.ts';
 
 const BACKSLASH = 92;
 const PERCENT = 37;
+const AMPERSAND = 38;
+const HASH = 35;
+const SEMICOLON = 59;
 const NEWLINE = 10;
 /** Text kept around a line with escapes, for the rules that look at what is near. */
 const MARGIN = 256;
@@ -12,6 +15,10 @@ const ESCAPED = new Map(
     code(meaning),
   ]),
 );
+
+const ENTITIES = Object.entries({ 'quot;': '"', 'apos;': "'", 'lt;': '<', 'gt;': '>' });
+/** What starts an escape, and so may start another once it is decoded. */
+const INTRODUCERS = [BACKSLASH, PERCENT, AMPERSAND];
 
 function code(character: string): number {
   return character.charCodeAt(0);
@@ -25,7 +32,7 @@ interface Escape {
   offset: number;
 }
 
-/** Undoes percent-encoding and JSON's escapes, however often each was applied, on the lines that have them. */
+/** Undoes percent-encoding, JSON's escapes and XML's entities, however often each was applied, on their lines. */
 export function unescapeText(bytes: Buffer): (View & { mayHoldMore: boolean }) | undefined {
   const escapes = findEscapes(bytes);
   const view = new ViewBuilder();
@@ -66,7 +73,7 @@ export function unescapeText(bytes: Buffer): (View & { mayHoldMore: boolean }) |
     // An escape just outside the match can be what hid its boundary, as in `\ntoken`.
     ({ whole }) => escapesBefore(whole.end + 1) > escapesBefore(whole.start - 1),
   );
-  return finished && { ...finished, mayHoldMore: escapes.some(({ byte }) => byte === BACKSLASH || byte === PERCENT) };
+  return finished && { ...finished, mayHoldMore: escapes.some(({ byte }) => INTRODUCERS.includes(byte)) };
 }
 
 function endOfLine(bytes: Buffer, from: number): number {
@@ -96,7 +103,41 @@ function findEscapes(bytes: Buffer): Escape[] {
     if (isBackslash) backslash = bytes.indexOf(BACKSLASH, next);
     else percent = bytes.indexOf(PERCENT, next);
   }
-  return escapes;
+  const entities = findEntities(bytes);
+  return entities.length ? escapes.concat(entities).sort((a, b) => a.start - b.start) : escapes;
+}
+
+function findEntities(bytes: Buffer): Escape[] {
+  const entities: Escape[] = [];
+  for (let start = bytes.indexOf(AMPERSAND); start !== -1; start = bytes.indexOf(AMPERSAND, start + 1)) {
+    let next = start + 1;
+    // Escaping again turns the ampersand into &amp;.
+    while (hasTextAt(bytes, next, 'amp;')) next += 'amp;'.length;
+    const entity = bytes[next] === HASH ? numberedEntity(bytes, start, next + 1) : namedEntity(bytes, start, next);
+    if (entity) entities.push(entity);
+    else if (next > start + 1) entities.push({ start, end: next, byte: AMPERSAND, offset: 0 });
+  }
+  return entities;
+}
+
+function namedEntity(bytes: Buffer, start: number, nameAt: number): Escape | undefined {
+  const entity = ENTITIES.find(([name]) => hasTextAt(bytes, nameAt, name));
+  return entity && { start, end: nameAt + entity[0].length, byte: code(entity[1]), offset: 0 };
+}
+
+function numberedEntity(bytes: Buffer, start: number, numberAt: number): Escape | undefined {
+  const radix = ((bytes[numberAt] ?? 0) | 32) === code('x') ? 16 : 10;
+  let at = radix === 16 ? numberAt + 1 : numberAt;
+  let byte = 0;
+  for (let digit = hexAt(bytes, at, 1); digit >= 0 && digit < radix; digit = hexAt(bytes, ++at, 1)) {
+    byte = byte * radix + digit;
+  }
+  return bytes[at] === SEMICOLON && byte > 0 && byte < 128 ? { start, end: at + 1, byte, offset: 0 } : undefined;
+}
+
+function hasTextAt(bytes: Buffer, at: number, text: string): boolean {
+  for (let index = 0; index < text.length; index++) if (bytes[at + index] !== text.charCodeAt(index)) return false;
+  return true;
 }
 
 function backslashEscape(bytes: Buffer, start: number, letterAt: number): Escape | undefined {
