@@ -1,4 +1,4 @@
-import { type ArchiveFormat, type ArchiveVisitor, formatOf, type Sink, SNIFF_LENGTH } from './archives/formats.ts';
+import { type ArchiveFormat, type ArchiveVisitor, formatOf, type Sink, sniffLength } from './archives/formats.ts';
 import { inflater } from './archives/inflate.ts';
 import { tarReader } from './archives/tar.ts';
 import { zipReader } from './archives/zip.ts';
@@ -60,7 +60,7 @@ export class Scanner {
 export class FileScan implements Sink {
   readonly #engines: Engine[];
   readonly #onMatch: ((match: Match) => void) | undefined;
-  readonly #root: Sink;
+  #root: Sink | undefined;
   readonly #found: { match: Match; depth: number }[] = [];
   readonly #notices = new Map<string, Notice>();
   #expandedBytes = 0;
@@ -72,11 +72,13 @@ export class FileScan implements Sink {
   }
 
   write(piece: Buffer): void {
-    this.#root.write(piece);
+    this.#root?.write(piece);
   }
 
   end(): void {
-    this.#root.end();
+    this.#root?.end();
+    // A scan with a finding is kept until the verdict, and must not keep the file's bytes with it.
+    this.#root = undefined;
   }
 
   isClean(): boolean {
@@ -112,7 +114,7 @@ export class FileScan implements Sink {
         text.write(piece);
         if (!head) return archive?.write(piece);
         head = head.length ? Buffer.concat([head, piece]) : piece;
-        if (head.length >= SNIFF_LENGTH) sniff(head);
+        if (head.length >= sniffLength(head)) sniff(head);
       },
       end() {
         text.end();

@@ -17,8 +17,9 @@ export interface ArchiveVisitor {
 
 export type ArchiveFormat = 'gzip' | 'zip' | 'tar' | 'unsupported';
 
-/** How much of a file's start `formatOf` needs. */
-export const SNIFF_LENGTH = 512;
+const SNIFF_LENGTH = 512;
+/** An executable jar or a Python zipapp is a launch script and then a zip. */
+const LONGEST_LAUNCH_SCRIPT = 32 * 1024;
 
 const SIGNATURES: [format: ArchiveFormat, offset: number, signature: string][] = [
   ['gzip', 0, '\x1f\x8b\x08'],
@@ -33,7 +34,17 @@ const SIGNATURES: [format: ArchiveFormat, offset: number, signature: string][] =
   ['unsupported', 0, 'Rar!\x1a\x07'],
 ];
 
+/** How much of a file's start `formatOf` needs. */
+export function sniffLength(head: Buffer): number {
+  return isScript(head) ? LONGEST_LAUNCH_SCRIPT : SNIFF_LENGTH;
+}
+
+function isScript(head: Buffer): boolean {
+  return head[0] === 0x23 && head[1] === 0x21;
+}
+
 export function formatOf(head: Buffer): ArchiveFormat | undefined {
+  if (isScript(head) && head.subarray(0, LONGEST_LAUNCH_SCRIPT).includes('\nPK\x03\x04')) return 'zip';
   return SIGNATURES.find(
     ([, offset, signature]) =>
       head[offset] === signature.charCodeAt(0) &&

@@ -3,6 +3,17 @@ import type { ArchiveVisitor, Sink } from './formats.ts';
 
 /** Deflate expands about a thousandfold at most, so small slices bound the memory that one step can take. */
 const SLICE_BYTES = 16 * 1024;
+const SMALL_BYTES = 1024 * 1024;
+
+/** Several times quicker than a stream for a zip's many small members. Undefined for a large or damaged one. */
+export function inflateIfSmall(deflated: Buffer): Buffer | undefined {
+  if (deflated.length > SMALL_BYTES / 2) return undefined;
+  try {
+    return process.getBuiltinModule('node:zlib').inflateRawSync(deflated, { maxOutputLength: SMALL_BYTES });
+  } catch {
+    return undefined;
+  }
+}
 
 /** Inflates into a new member of the archive. Synchronous, unlike zlib's streams, so that a deadline can stop it. */
 export function inflater(format: 'gzip' | 'raw', visitor: ArchiveVisitor, name?: string): Sink {

@@ -1,6 +1,6 @@
 import { LIMITS } from '../limits.ts';
 import type { ArchiveVisitor, Sink } from './formats.ts';
-import { inflater } from './inflate.ts';
+import { inflateIfSmall, inflater } from './inflate.ts';
 
 const STORED = 0;
 const DEFLATED = 8;
@@ -16,17 +16,21 @@ interface Entry {
 
 /** Reads zip files, and so jar, war, whl, nupkg, docx and the like. */
 export function zipReader(visitor: ArchiveVisitor, size: number | undefined): Sink {
-  let pieces: Buffer[] | undefined = size !== undefined && size > LIMITS.zipBytes ? undefined : [];
+  // Where the size is known, pieces are copied as they come, so that the zip is never in memory twice.
+  const whole = size !== undefined && size <= LIMITS.zipBytes ? Buffer.alloc(size) : undefined;
+  const pieces: Buffer[] = [];
   let length = 0;
+  const isTooLarge = (): boolean => Math.max(length, size ?? 0) > LIMITS.zipBytes;
   return {
     write(piece) {
+      if (whole) piece.copy(whole, length);
       length += piece.length;
-      if (length > LIMITS.zipBytes) pieces = undefined;
-      pieces?.push(piece);
+      if (isTooLarge()) pieces.length = 0;
+      else if (!whole) pieces.push(piece);
     },
     end() {
-      if (!pieces) return visitor.notice('zip-too-large');
-      const { entries, complete } = readIndex(Buffer.concat(pieces.splice(0)));
+      if (isTooLarge()) return visitor.notice('zip-too-large');
+      const { entries, complete } = readIndex(whole ?? Buffer.concat(pieces.splice(0)));
       if (!complete) visitor.notice('damaged');
       for (const entry of entries) readEntry(entry, visitor);
     },
@@ -39,8 +43,10 @@ function readEntry({ name, method, encrypted, content }: Entry, visitor: Archive
   if (method !== STORED && method !== DEFLATED) return visitor.notice('unsupported', name);
   // Entries can share their bytes, so even stored ones count towards the limit.
   if (!visitor.mayExpand(content.length)) return;
-  const sink = method === STORED ? visitor.member(name) : inflater('raw', visitor, name);
-  sink.write(content);
+  const plain = method === STORED ? content : inflateIfSmall(content);
+  if (plain && method === DEFLATED && !visitor.mayExpand(plain.length)) return;
+  const sink = plain ? visitor.member(name) : inflater('raw', visitor, name);
+  sink.write(plain ?? content);
   sink.end();
 }
 
@@ -50,14 +56,18 @@ function readIndex(zip: Buffer): { entries: Entry[]; complete: boolean } {
     const end = zip.lastIndexOf('PK\x05\x06', undefined, 'latin1');
     let at = zip.readUInt32LE(end < 0 ? end : end + 16);
     if (at === IN_ZIP64) at = readUInt64(zip, readUInt64(zip, end - 12) + 48);
+    // Offsets do not count a launch script that was simply put in front.
+    const shift = zip.toString('latin1', at, at + 4) === 'PK\x01\x02' ? 0 : zip.indexOf('PK\x03\x04');
+    at += shift;
     while (zip.toString('latin1', at, at + 4) === 'PK\x01\x02') {
       const extraStart = at + 46 + zip.readUInt16LE(at + 28);
       const extraEnd = extraStart + zip.readUInt16LE(at + 30);
       const wide = zip64Fields(zip.subarray(extraStart, extraEnd));
-      const [, size, headerAt] = [24, 20, 42].map((offset) => {
+      const [, size, headerOffset] = [24, 20, 42].map((offset) => {
         const value = zip.readUInt32LE(at + offset);
         return value === IN_ZIP64 ? (wide.shift() ?? value) : value;
       }) as [number, number, number];
+      const headerAt = headerOffset + shift;
       const start = headerAt + 30 + zip.readUInt16LE(headerAt + 26) + zip.readUInt16LE(headerAt + 28);
       entries.push({
         name: zip.toString('utf8', at + 46, extraStart),

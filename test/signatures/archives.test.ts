@@ -45,6 +45,19 @@ test('follows a jar inside a war, and every member of a concatenated gzip', (t) 
   t.deepEqual(places(Buffer.concat([gzipSync('one\n'), gzipSync(content())])), ['undefined:42']);
 });
 
+test('opens a zip that follows a launch script, however it arrives', (t) => {
+  const jar = Buffer.concat([Buffer.from(`#!/bin/sh\n${filler(300)}exit 0\n`), zip({ 'app.properties': content() })]);
+  const file = scanner.open(jar.length);
+  for (let at = 0; at < jar.length; at += 600) file.write(jar.subarray(at, at + 600));
+  file.end();
+  t.like(file.result(), { matches: { length: 1, 0: { member: 'app.properties', line: 41 } }, notices: { length: 0 } });
+});
+
+test('reads small and large members of a zip alike', (t) => {
+  const large = Buffer.concat([Buffer.alloc(2 << 20, ' '), content()]);
+  t.deepEqual(places(zip({ small: content(), large })), ['small:41', 'large:41']);
+});
+
 test('scans what a cut archive still holds, and says that it is cut', (t) => {
   const whole = gzipSync(Buffer.concat([content(), Buffer.from(filler(5000))]));
   t.like(scanner.scan(whole.subarray(0, 4000)), { matches: { length: 1 }, notices: [{ reason: 'damaged' }] });

@@ -1,3 +1,6 @@
+import { setImmediate } from 'node:timers/promises';
+import { setFlagsFromString } from 'node:v8';
+import { runInNewContext } from 'node:vm';
 import { gzipSync } from 'node:zlib';
 import test from 'ava';
 import fc from 'fast-check';
@@ -23,6 +26,9 @@ const HIDING_PLACES = {
   'percent-encoding': (value) => `\n\nnext=${encodeURIComponent(encodeURIComponent(`/a?t=${value}&b`))}`,
   'percent-encoding of every byte': (value) => `\n\n${hex(value, '%')}`,
   'JSON unicode escapes': (value) => `\n\n"${hex(value, '\\u00')}"`,
+  'hexadecimal XML entities': (value) => `\n\n<a>${value.replace(/./g, (letter) => `${hex(letter, '&#x')};`)}</a>`,
+  'decimal XML entities, escaped again': (value) => `\n\n${value.replace('_', '&amp;#095;')}`,
+  'XML within JSON': (value) => `\n\n"${value.replace('_', '\\u0026#95;')}"`,
   'JSON within JSON': (value) => `\n\n${JSON.stringify(JSON.stringify(JSON.stringify(`a\n${value}\n`)))}`,
   'percent-encoded JSON': (value) => `\n\n${encodeURIComponent(JSON.stringify(`a\n${value}`))}`,
 };
@@ -60,6 +66,7 @@ test('a private key has one value however it is written', (t) => {
     `tls.key: ${base64(key)}`,
     base64(JSON.stringify({ key })),
     encodeURIComponent(key),
+    `<env value="${key.replaceAll('\n', '&#13;&#10;')}"/>`,
   ];
   for (const form of forms)
     t.deepEqual(
@@ -71,6 +78,14 @@ test('a private key has one value however it is written', (t) => {
 test('a name before base64 is context for what it decodes to', (t) => {
   const secret = expandExample('{{alnum:40}}');
   t.like(found(`AWS_SECRET_ACCESS_KEY: ${base64(secret)}`), { length: 1, 0: { 2: secret } });
+});
+
+test('named entities hide neither a name from its value nor a part of a password', (t) => {
+  const secret = expandExample('{{alnum:40}}');
+  const values = (text) => found(text).map((match) => match[2]);
+  t.deepEqual(values(`<a b="{&quot;aws_secret_access_key&quot;: &quot;${secret}&quot;}"/>`), [secret]);
+  const url = (password) => `<url>postgres://app:${password}@db.acme-corp.net/app</url>`;
+  t.deepEqual(values(url(`${secret}&amp;x1`)), [`${secret}&x1`]);
 });
 
 test('says so when base64 is nested past the limit', (t) => {
@@ -100,4 +115,16 @@ test('how a file is cut into pieces and windows changes nothing', (t) => {
     ),
     { seed: 2, numRuns: 60 },
   );
+});
+
+test('a finished scan keeps its findings but not the bytes of the file', async (t) => {
+  setFlagsFromString('--expose-gc');
+  const file = scanner.open();
+  const bytes = new WeakRef(Buffer.from(`${sampleToken()}\n${filler(100)}`));
+  file.write(bytes.deref());
+  file.end();
+  await setImmediate();
+  runInNewContext('gc')();
+  t.is(bytes.deref(), undefined);
+  t.is(file.result().matches.length, 1);
 });
