@@ -54,7 +54,9 @@ export function globMatcher(pattern: string): (path: string) => boolean {
   const glob = pattern
     .normalize()
     .replace(/^\.?\//, '')
-    .replace(/\/$/, '/**');
+    .replace(/\/$/, '/**')
+    // Picomatch would read these as a regular expression's, but they are common in names: `app/(admin)/`.
+    .replace(/\\.|[()|]/g, (text) => (text.length > 1 ? text : `[${text}]`));
   // Without `dot`, `test/**` would miss `test/.env`; without `nonegate`, `!x` would cover everything else.
   const isMatch = loadPicomatch()(glob, { dot: true, nonegate: true, noextglob: true, windows: false });
   return (path) => isMatch(path.normalize());

@@ -1,5 +1,6 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import test from 'ava';
+import { globMatcher } from '../../hooks/policy/overrides.ts';
 import { canaryCredential } from '../../hooks/canary.ts';
 import { forgeward } from '../support/run.ts';
 import { sampleToken, showsPartOf, TOKEN_RULE } from '../support/samples.ts';
@@ -145,4 +146,13 @@ test('overrides added at once are all kept', async (t) => {
   await Promise.all(['a', 'b', 'c', 'd'].map((path) => repo.override('--path', path)));
   const { stdout } = await forgeward(['override', 'list', '--json', '--home', repo.home]);
   t.is(JSON.parse(stdout).overrides.length, 4);
+});
+
+test('parentheses and bars in a path override stand for themselves', (t) => {
+  t.true(globMatcher('app/(admin)/**')('app/(admin)/.env'));
+  t.false(globMatcher('app/(admin)/**')('app/admin/.env'));
+  t.true(globMatcher('Keys (old)/')('Keys (old)/a.pem'));
+  t.true(globMatcher('a\\(1\\)/*.{pem,key}')('a(1)/b.key'));
+  t.true(globMatcher('a|b/*')('a|b/c'));
+  t.false(globMatcher('a|b/*')('a'));
 });
