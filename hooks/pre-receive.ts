@@ -7,6 +7,7 @@ import { parseRefUpdates, type RefUpdate, type Repository } from './push.ts';
 import { type Judged, toFinding, toGap } from './report/findings.ts';
 import { type Excerpt, NOTHING_FOUND, type Outcome } from './report/outcome.ts';
 import { Redactor } from './report/redactor.ts';
+import { remedyFor } from './report/remedy.ts';
 import { decodePath } from './scan/finding.ts';
 import { type PushScan, scanPush } from './scan/push-scan.ts';
 import { judge } from './verdict.ts';
@@ -92,15 +93,4 @@ async function decide(scan: PushScan, updates: RefUpdate[], rules: RuleSet, poli
 
 function excerpt<Item, Shown>(list: Item[], show: (item: Item) => Shown): Excerpt<Shown> {
   return { first: list.slice(0, EXCERPT_LENGTH).map(show), total: list.length };
-}
-
-async function remedyFor(blocked: Judged[], updates: RefUpdate[], scan: PushScan): Promise<Outcome['remedy']> {
-  const discoveries = blocked.map(({ discovery }) => discovery);
-  const oldest = discoveries.find(({ isRootCommit }) => isRootCommit !== undefined);
-  return {
-    oldestCommit: oldest?.object,
-    isRoot: oldest?.isRootCommit === true,
-    isTip: updates.every(({ newId }) => newId === oldest?.object),
-    tipsAreClean: await scan.areTipsFreeOf(discoveries),
-  };
 }

@@ -66,12 +66,17 @@ function removal({ blocked, remedy }: Outcome): string[] {
   if (remedy?.oldestCommit && remedy.isTip) {
     lines.push('To remove it: take the value out, then run', '  git commit --amend --all');
   } else if (remedy?.oldestCommit) {
+    const base = remedy.isRoot ? '--root' : `${remedy.oldestCommit.slice(0, 12)}~`;
+    const forMerges = remedy.isInMerge ? ' (for a merge, add a line "break" below it)' : '';
     lines.push(
-      'To remove it from history, run',
-      `  git rebase -i ${remedy.isRoot ? '--root' : `${remedy.oldestCommit.slice(0, 12)}~`}`,
-      'mark each commit above "edit", and at each stop take the value out and run',
+      'To remove it from history, run on the branch that holds it',
+      `  git rebase -i ${remedy.hasMerges ? '--rebase-merges ' : ''}${base}`,
+      `mark each commit above "edit"${forMerges}, and at each stop take the value out and run`,
       '  git commit --amend --all && git rebase --continue',
     );
+  }
+  if (remedy?.oldestCommit && remedy.hasTags) {
+    lines.push('A tag stays on the old commit: move it with git tag --force (and --annotate if it has a message).');
   }
   if (blocked.first.some(({ holder, commit }) => holder.startsWith('tag') || holder === 'ref name' || !commit)) {
     lines.push('To remove it from a tag or a ref name: delete the tag or branch and make it again without the value.');

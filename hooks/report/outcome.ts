@@ -16,8 +16,20 @@ export interface Outcome {
   overridden: Excerpt<Finding>;
   unscanned: Excerpt<Gap>;
   failure?: { cause: FailureCause; detail: string };
-  /** How to take the blocked values out. */
-  remedy?: { oldestCommit?: string; isRoot: boolean; isTip: boolean; tipsAreClean: boolean };
+  remedy?: Remedy;
+}
+
+/** What decides how to take the blocked values out. */
+export interface Remedy {
+  oldestCommit?: string;
+  isRoot: boolean;
+  isTip: boolean;
+  tipsAreClean: boolean;
+  /** A plain rebase would flatten them, and copy the commits that they brought. */
+  hasMerges: boolean;
+  isInMerge: boolean;
+  /** They do not move when commits are rewritten. */
+  hasTags: boolean;
 }
 
 const NONE = { first: [], total: 0 };
