@@ -33,10 +33,11 @@ export function rangeArguments({ options }: Range): string[] {
 }
 
 /** The commits of a range, a batch at a time, so that a long history is never in memory whole. */
-export async function* commitsIn(git: Git, range: Range): AsyncGenerator<Commit[], void> {
+export async function* commitsIn(git: Git, range: Range, likelyFew = false): AsyncGenerator<Commit[], void> {
   const args = ['log', ...RAW, '-c', ...PLAIN_LOG, '--format=%H %P', ...rangeArguments(range)];
   const parser = new RawParser();
-  for await (const piece of git.stream(args, range.revisions)) {
+  const output = likelyFew ? git.streamBrief(args, range.revisions) : git.stream(args, range.revisions);
+  for await (const piece of output) {
     parser.feed(piece.toString('latin1'));
     if (parser.commits.length > 1) yield parser.commits.splice(0, parser.commits.length - 1);
   }

@@ -1,10 +1,12 @@
-import { spawn } from 'node:child_process';
+import { spawn, spawnSync } from 'node:child_process';
 import type { Writable } from 'node:stream';
 import type { Deadline } from '../deadline.ts';
 import { ScanFailure } from '../failure.ts';
 
 /** Makes git stream a large packed blob through a small window, where it would load it whole. */
 const LOW_MEMORY = ['core.bigFileThreshold=4m', 'core.packedGitWindowSize=16m', 'core.packedGitLimit=48m'];
+const SETTINGS = LOW_MEMORY.flatMap((setting) => ['-c', setting]);
+const QUICK = { milliseconds: 500, bytes: 1024 * 1024 };
 
 export interface GitProcess {
   input: Writable;
@@ -26,8 +28,7 @@ export class Git {
 
   start(args: string[]): GitProcess {
     const { deadline } = this;
-    const settings = LOW_MEMORY.flatMap((setting) => ['-c', setting]);
-    const child = spawn('git', [...settings, ...args], { cwd: this.#cwd, env: this.#env });
+    const child = spawn('git', [...SETTINGS, ...args], { cwd: this.#cwd, env: this.#env });
     let complaint = '';
     child.stderr.on('data', (text: Buffer) => {
       complaint = (complaint + text.toString()).slice(-2000);
@@ -74,8 +75,25 @@ export class Git {
   /** `lines` go to standard input. Like the output, they hold a byte in each character. */
   stream(args: string[], lines: string[] = []): AsyncGenerator<Buffer, void> {
     const { input, output } = this.start(args);
-    input.end(lines.map((line) => `${line}\n`).join(''), 'latin1');
+    input.end(inputOf(lines));
     return output;
+  }
+
+  /**
+   * Like `stream`, for a command that is likely to be quick and brief: Node takes longer to set up streams than such a
+   * command takes to run. If it is neither, or fails, it runs again as a stream, which also explains a failure.
+   */
+  async *streamBrief(args: string[], lines: string[] = []): AsyncGenerator<Buffer, void> {
+    const { error, status, stdout } = spawnSync('git', [...SETTINGS, ...args], {
+      cwd: this.#cwd,
+      env: this.#env,
+      input: inputOf(lines),
+      maxBuffer: QUICK.bytes,
+      timeout: Math.max(1, Math.min(QUICK.milliseconds, this.deadline.remainingMs())),
+      killSignal: 'SIGKILL',
+    });
+    if (error || status !== 0) yield* this.stream(args, lines);
+    else if (stdout.length) yield stdout;
   }
 
   async text(args: string[], lines: string[] = []): Promise<string> {
@@ -88,4 +106,8 @@ export class Git {
   close(): void {
     for (const stop of this.#stoppers) stop();
   }
+}
+
+function inputOf(lines: string[]): Buffer {
+  return Buffer.from(lines.map((line) => `${line}\n`).join(''), 'latin1');
 }

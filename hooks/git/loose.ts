@@ -4,15 +4,19 @@ import { ScanFailure } from '../failure.ts';
 
 const LARGE_BYTES = 8 * 1024 * 1024;
 
-/** The push's large loose objects, by id. Git would map each into memory whole, so we read these ourselves. */
-export function largeLooseObjects(): Map<string, string> {
-  const found = new Map<string, string>();
+/**
+ * Counts the push's loose objects, and gives the paths of the large ones by id. Git would map each of those into memory
+ * whole, so we read them ourselves.
+ */
+export function looseObjects(): { count: number; large: Map<string, string> } {
+  const found = { count: 0, large: new Map<string, string>() };
   const quarantine = process.env.GIT_QUARANTINE_PATH;
   if (!quarantine) return found;
   for (const fanOut of readdirSync(quarantine).filter((name) => name.length === 2)) {
     for (const rest of readdirSync(join(quarantine, fanOut))) {
       const path = join(quarantine, fanOut, rest);
-      if (statSync(path).size >= LARGE_BYTES) found.set(fanOut + rest, path);
+      found.count++;
+      if (statSync(path).size >= LARGE_BYTES) found.large.set(fanOut + rest, path);
     }
   }
   return found;

@@ -1,7 +1,7 @@
 import type { Sink } from '../../signatures/archives/formats.ts';
 import { ScanFailure } from '../failure.ts';
 import type { Git, GitProcess } from './git.ts';
-import { inflateLoose, largeLooseObjects } from './loose.ts';
+import { inflateLoose, looseObjects } from './loose.ts';
 
 export interface ObjectHeader {
   id: string;
@@ -11,34 +11,52 @@ export interface ObjectHeader {
 
 /** Guarding work costs a thread, so it is done this much at a time. */
 const BATCH_BYTES = 1024 * 1024;
+const CAT_FILE = ['cat-file', '--batch'];
 
 /** Streams objects of any size from one `git cat-file`. Sinks run under the deadline. */
 export class ObjectReader {
   readonly #git: Git;
-  readonly #largeLoose = largeLooseObjects();
-  readonly #catFile: GitProcess;
+  readonly #loose = looseObjects();
+  #catFile: GitProcess | undefined;
+  #output: AsyncGenerator<Buffer, void> | undefined;
   #unread: Buffer = Buffer.alloc(0);
   #work: (() => void)[] = [];
   #workBytes = 0;
 
   constructor(git: Git) {
     this.#git = git;
-    this.#catFile = git.start(['cat-file', '--batch']);
+    if (!this.isSmallPush) this.#catFile = git.start(CAT_FILE);
+  }
+
+  /** Git unpacks a push only when it has few objects. */
+  get isSmallPush(): boolean {
+    return this.#loose.count > 0;
   }
 
   async read(ids: string[], open: (header: ObjectHeader) => Sink): Promise<void> {
-    const asked = ids.filter((id) => !this.#largeLoose.has(id));
-    if (asked.length) this.#catFile.input.write(`${asked.join('\n')}\n`);
+    const asked = ids.filter((id) => !this.#loose.large.has(id));
+    if (asked.length) this.#ask(asked);
     try {
       for (const id of asked) await this.#readFromGit(id, open);
       for (const id of ids) {
-        const path = this.#largeLoose.get(id);
+        const path = this.#loose.large.get(id);
         if (path) await this.#readLoose(id, path, open);
       }
     } finally {
       // Also after an error: a credential in what did arrive still counts.
       this.#flush();
     }
+  }
+
+  #ask(ids: string[]): void {
+    // A small, clean push asks only once.
+    if (!this.#catFile && !this.#output) {
+      this.#output = this.#git.streamBrief(CAT_FILE, ids);
+      return;
+    }
+    this.#catFile ??= this.#git.start(CAT_FILE);
+    this.#catFile.input.write(`${ids.join('\n')}\n`);
+    this.#output = this.#catFile.output;
   }
 
   async #readFromGit(id: string, open: (header: ObjectHeader) => Sink): Promise<void> {
@@ -73,7 +91,7 @@ export class ObjectReader {
   }
 
   async #next(): Promise<Buffer> {
-    const { value } = await this.#catFile.output.next();
+    const { value } = await this.#output!.next();
     if (!value) throw new ScanFailure('git', 'git cat-file ended early');
     return value;
   }

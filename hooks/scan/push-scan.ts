@@ -67,8 +67,8 @@ export async function surveyRange(
   onCommits?: (count: number) => void,
 ): Promise<void> {
   const unseenTips = new Set(tips);
-  survey.warmUp();
-  for await (const commits of commitsIn(git, range)) {
+  const { isSmallPush } = survey.warmUp();
+  for await (const commits of commitsIn(git, range, isSmallPush)) {
     await survey.addCommits(commits);
     for (const { id } of commits) unseenTips.delete(id!);
     onCommits?.(commits.length);
