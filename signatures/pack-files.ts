@@ -1,9 +1,8 @@
-import { createHash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Engine } from './engines/engine.ts';
 import { portableEngine } from './engines/portable.ts';
-import { vectorscanEngine } from './engines/vectorscan.ts';
+import { loadAddon, vectorscanEngine } from './engines/vectorscan.ts';
 import type { Pack } from './pack.ts';
 
 /** The files of a built pack. The database and the addon are absent where Vectorscan is. */
@@ -16,7 +15,16 @@ export interface PackPin {
 }
 
 export function sha256(content: Buffer | string): string {
-  return createHash('sha256').update(content).digest('hex');
+  return process.getBuiltinModule('node:crypto').createHash('sha256').update(content).digest('hex');
+}
+
+/** The addon reaches the same code in OpenSSL without node:crypto, which is slow to load. */
+function quickSha256(addonFolder: string, content: Buffer): string {
+  try {
+    return loadAddon(join(addonFolder, PACK_FILES.addon)).sha256(content).toString('hex');
+  } catch {
+    return sha256(content);
+  }
 }
 
 export function readPin(folder: string): PackPin {
@@ -26,7 +34,7 @@ export function readPin(folder: string): PackPin {
 /** Throws when the rules in `folder` are not the pinned ones. */
 export function openPack(folder: string, pin: PackPin): { engine: Engine; pack: () => Pack } {
   const json = readFileSync(join(folder, PACK_FILES.rules));
-  if (sha256(json) !== pin.sha256) throw new Error('the signature pack does not have its pinned SHA-256');
+  if (quickSha256(folder, json) !== pin.sha256) throw new Error('the signature pack does not have its pinned SHA-256');
   let parsed: Pack | undefined;
   const pack = (): Pack => (parsed ??= JSON.parse(json.toString()) as Pack);
   const database = (): Buffer => readFileSync(join(folder, PACK_FILES.database));

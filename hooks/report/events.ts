@@ -1,4 +1,3 @@
-import { randomUUID } from 'node:crypto';
 import { CANARY_RULE_ID } from '../canary.ts';
 import type { FailureCause } from '../failure.ts';
 import type { Pusher, Repository } from '../push.ts';
@@ -47,6 +46,8 @@ export function eventsOf(outcome: Outcome, repository: Repository, pusher: Pushe
   if (failure) details.push({ type: 'failure', ...failure });
   if (!details.length) return [];
 
+  // Loaded here, since a clean push has no use for it.
+  const { randomUUID } = process.getBuiltinModule('node:crypto');
   const push = { push_id: randomUUID(), occurred_at: new Date().toISOString(), accepted, repository, pusher, refs };
   return details.map((detail) => ({ version: 1, id: randomUUID(), ...push, pack_version: packVersion, ...detail }));
 }

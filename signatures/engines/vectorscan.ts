@@ -6,13 +6,18 @@ interface ScannerAddon {
   open(database: Buffer): object;
   /** Triples of an expression's id and the first and last end offsets in a cluster of its matches. */
   scan(scanner: object, bytes: Buffer): Uint32Array;
+  sha256(bytes: Buffer): Buffer;
+}
+
+export function loadAddon(path: string): ScannerAddon {
+  const loaded = { exports: {} };
+  process.dlopen(loaded, path);
+  return loaded.exports as ScannerAddon;
 }
 
 /** `pack` is called only once something matches: most pushes never need the rules themselves. */
 export function vectorscanEngine(addonPath: string, database: Buffer, pack: () => Pack): Engine {
-  const loaded = { exports: {} };
-  process.dlopen(loaded, addonPath);
-  const addon = loaded.exports as ScannerAddon;
+  const addon = loadAddon(addonPath);
   const scanner = addon.open(database);
   let anchors: ReturnType<typeof anchorsOf> | undefined;
 

@@ -100,11 +100,27 @@ static napi_value scan(napi_env env, napi_callback_info info) {
   return result ? result : fail(env, "Vectorscan could not finish a scan");
 }
 
+// From the OpenSSL inside Node. Weak, so that the addon still loads into a Node that does not export it.
+extern unsigned char *SHA256(const unsigned char *bytes, size_t length, unsigned char *digest) __attribute__((weak));
+
+static napi_value sha256(napi_env env, napi_callback_info info) {
+  size_t argument_count = 1, length;
+  napi_value argument, result;
+  void *bytes, *digest;
+  if (!SHA256 || napi_get_cb_info(env, info, &argument_count, &argument, NULL, NULL) != napi_ok ||
+      napi_get_buffer_info(env, argument, &bytes, &length) != napi_ok ||
+      napi_create_buffer(env, 32, &digest, &result) != napi_ok || !SHA256(bytes, length, digest)) {
+    return fail(env, "could not compute a SHA-256");
+  }
+  return result;
+}
+
 NAPI_MODULE_INIT() {
   napi_property_descriptor functions[] = {
       {.utf8name = "open", .method = open_scanner},
       {.utf8name = "scan", .method = scan},
+      {.utf8name = "sha256", .method = sha256},
   };
-  napi_define_properties(env, exports, 2, functions);
+  napi_define_properties(env, exports, 3, functions);
   return exports;
 }
