@@ -76,7 +76,8 @@ async function decide(scan: PushScan, updates: RefUpdate[], rules: RuleSet, poli
 
   return deadline.guard(() => {
     const values = [...blocked, ...judged].map(({ discovery }) => discovery.value);
-    const redactor = new Redactor(rules.scanner.engines, values);
+    const seen = scan.allMatches().filter(({ rule }) => rules.actionOf(rule) === 'block');
+    const redactor = new Redactor(rules.scanner.engines, new Set([...values, ...seen.map(({ value }) => value)]));
     const findings = (list: Judged[]): Outcome['blocked'] => excerpt(list, (item) => toFinding(item, redactor));
     return {
       accepted: !blocked.length && (!failure || policy.failureMode === 'allow'),

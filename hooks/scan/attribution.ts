@@ -1,7 +1,7 @@
 import type { Match } from '../../signatures/scanner.ts';
 import { type Change, type Commit, changesOf, filesOf, type Range, rangeArguments } from '../git/changes.ts';
 import type { Git } from '../git/git.ts';
-import { type Discoveries, decodePath, type Location } from './finding.ts';
+import { type Discoveries, type Discovery, decodePath, type Location } from './finding.ts';
 import type { Survey, SurveyedObject, Use } from './survey.ts';
 
 /** What decides whether something that was found is new. */
@@ -21,9 +21,15 @@ export const UNKNOWN_HISTORY: History = {
   notInParentNames: async (matches) => matches,
 };
 
+interface Ranked extends Discoveries {
+  rank: number;
+  /** Everything in that version of a file, new or not. */
+  file?: { location: Location; matches: Match[] };
+}
+
 /** Keeps what is new of a survey, each where it first appears, oldest commit first. */
 export async function attribute(survey: Survey, history: History): Promise<Discoveries> {
-  const ranked: (Discoveries & { rank: number })[] = [];
+  const ranked: Ranked[] = [];
 
   // A copy, since looking at parents adds to the survey.
   for (const [id, object] of Array.from(survey.objects)) {
@@ -39,6 +45,7 @@ export async function attribute(survey: Survey, history: History): Promise<Disco
         rank,
         credentials: fresh.map((match) => withinMessage({ ...location, ...match }, object)),
         unscanned: notices.map((notice) => ({ ...location, ...notice })),
+        file: change && { location, matches },
       });
     }
   }
@@ -53,9 +60,29 @@ export async function attribute(survey: Survey, history: History): Promise<Disco
 
   ranked.sort((a, b) => a.rank - b.rank);
   return {
-    credentials: ranked.flatMap(({ credentials }) => credentials),
+    credentials: withLaterRules(ranked),
     unscanned: ranked.flatMap(({ unscanned }) => unscanned),
   };
+}
+
+/**
+ * A value may arrive under a rule that only warns, and a later commit give it the context of one that blocks. A parent
+ * holds it by then, but the server does not, so it counts under each rule.
+ */
+function withLaterRules(ranked: Ranked[]): Discovery[] {
+  const rulesOfNewValues = new Map<string, Map<string, Set<string>>>();
+  return ranked.flatMap(({ credentials, file }) => {
+    if (!file) return credentials;
+    const { location, matches } = file;
+    const rulesByValue = rulesOfNewValues.get(location.path!) ?? new Map<string, Set<string>>();
+    rulesOfNewValues.set(location.path!, rulesByValue);
+    for (const { value, rule } of credentials) {
+      rulesByValue.set(value, (rulesByValue.get(value) ?? new Set<string>()).add(rule.id));
+    }
+    const later = matches.filter(({ value, rule }) => rulesByValue.get(value)?.has(rule.id) === false);
+    for (const { value, rule } of later) rulesByValue.get(value)!.add(rule.id);
+    return [...credentials, ...later.map((match) => ({ ...location, ...match }))];
+  });
 }
 
 function inCommit({ id, parents }: Commit): Partial<Location> {

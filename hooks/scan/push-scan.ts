@@ -14,6 +14,8 @@ const MOST_TIPS_TO_LIST = 10;
 
 export interface PushScan extends Discoveries {
   failure?: ScanFailure;
+  /** All that was seen, also what the server already has. */
+  allMatches(): Match[];
   /** Whether the pushed tips are known to hold none of these. */
   areTipsFreeOf(credentials: Discovery[]): Promise<boolean>;
 }
@@ -35,25 +37,33 @@ export async function scanPush(updates: RefUpdate[], options: PushScanOptions): 
   let failure: ScanFailure | undefined;
   let inRefNames: Discovery[] = [];
 
-  try {
-    await surveyRange(git, survey, superset, tips);
-    inRefNames = deadline.guard(() => scanNewRefNames(updates, scanner));
-  } catch (error) {
+  const startGrace = (error: unknown): void => {
     failure = asFailure(error);
     git.close();
     git = new Git(new Deadline(GRACE_SECONDS));
     survey.resumeWith(git);
+  };
+  const whatIsNew = (): Promise<Discoveries> =>
+    attribute(survey, gitHistory(git, survey, { range: exact, isOverridden })).catch((error) => {
+      if (failure) return attribute(survey, UNKNOWN_HISTORY);
+      startGrace(error);
+      return whatIsNew();
+    });
+
+  try {
+    await surveyRange(git, survey, superset, tips);
+    inRefNames = deadline.guard(() => scanNewRefNames(updates, scanner));
+  } catch (error) {
+    startGrace(error);
   }
 
-  const found = await attribute(survey, gitHistory(git, survey, { range: exact, isOverridden })).catch((error) => {
-    failure ??= asFailure(error);
-    return attribute(survey, UNKNOWN_HISTORY);
-  });
+  const found = await whatIsNew();
   git.close();
   return {
     credentials: [...found.credentials, ...inRefNames],
     unscanned: found.unscanned,
     failure,
+    allMatches: () => [...survey.objects.keys()].flatMap((id) => survey.resultOf(id).matches),
     areTipsFreeOf: async (credentials) => !failure && areTipsFreeOf(credentials, tips, survey),
   };
 }

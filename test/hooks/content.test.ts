@@ -177,3 +177,24 @@ test('names the member of an archive, and a file that is nested too deep to open
   await repo.commit({});
   assertBlocked(t, await repo.push(), value, 'conf.tgz!conf/a.env:2', '1 credential.');
 });
+
+test('blocks a value that only warned until a later commit of the push named it', async (t) => {
+  const repo = await protectedRepository();
+  const secret = expandExample('{{alnum:40}}', 78);
+  await repo.commit({ 'app.py': `password = "${secret}"\n` });
+  const named = await repo.commit({ 'app.py': `aws_secret_access_key = "${secret}"\n` });
+  await repo.commit({ 'app.py': `aws_secret_access_key = "${secret}"\nprint()\n` });
+  assertBlocked(t, await repo.push(), secret, named, '1 credential.');
+
+  await repo.preload('HEAD~2:refs/heads/main');
+  assertAccepted(t, await repo.push());
+});
+
+test('redacts an old value in the name of a file that gets a new one', async (t) => {
+  const repo = await protectedRepository();
+  const old = expandExample('{{alnum:40}}', 77);
+  await repo.commit({ [old]: `aws_secret_access_key=${old}\n` });
+  await repo.preload();
+  await repo.commit({ [old]: `aws_secret_access_key=${old}\n${sampleToken()}\n` });
+  assertBlocked(t, await repo.push(), old, '[redacted]:2');
+});

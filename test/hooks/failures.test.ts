@@ -60,6 +60,17 @@ for (const [fault, script] of Object.entries(LATE_FAULTS)) {
   });
 }
 
+test('a failure while telling old from new does not turn an old value into a new one', async (t) => {
+  const repo = await protectedRepository({ settings: { failureMode: 'allow' } });
+  const value = sampleToken();
+  await repo.commit({ 'a.env': value });
+  await repo.preload();
+  await repo.commit({ 'a.env': `${value}\nmore\n` });
+  const result = await repo.pushWith(faultyGit(repo, 'rev-list', `mkdir ${repo.root}/once 2>/dev/null && exit 1`));
+  assertAccepted(t, result);
+  t.regex(result.output, /let through without a full scan/);
+});
+
 test('the deadline interrupts a running match, and what was found before it blocks', async (t) => {
   const repo = await protectedRepository({ settings: { failureMode: 'allow', deadlineSeconds: 8 } });
   const endless = {
