@@ -64,7 +64,7 @@ function removal({ blocked, remedy }: Outcome): string[] {
     lines.push('Your latest commit is clean, but an earlier commit is not, and a push sends them all.');
   }
   if (remedy?.oldestCommit && remedy.isTip) {
-    lines.push('To remove it: take the value out, then run', '  git commit --amend --all');
+    lines.push('To remove it: take the value out, then run', '  git commit --amend --all --allow-empty');
   } else if (remedy?.oldestCommit) {
     const base = remedy.isRoot ? '--root' : `${remedy.oldestCommit.slice(0, 12)}~`;
     const forMerges = remedy.isInMerge ? ' (for a merge, add a line "break" below it)' : '';
@@ -72,7 +72,7 @@ function removal({ blocked, remedy }: Outcome): string[] {
       'To remove it from history, run on the branch that holds it',
       `  git rebase -i ${remedy.hasMerges ? '--rebase-merges ' : ''}${base}`,
       `mark each commit above "edit"${forMerges}, and at each stop take the value out and run`,
-      '  git commit --amend --all && git rebase --continue',
+      '  git commit --amend --all --allow-empty && git rebase --continue',
     );
   }
   if (remedy?.oldestCommit && remedy.hasTags) {

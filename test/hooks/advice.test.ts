@@ -58,3 +58,12 @@ test('the advice says to move a tag that is pushed along', async (t) => {
   await repo.git('tag', '--force', '--annotate', '--message', 'Release', 'v1');
   assertAccepted(t, await repo.push('main', 'v1'));
 });
+
+test('the advice works when the file was all that the commit added', async (t) => {
+  const repo = await behindMain();
+  await repo.commit({ '.env': sampleToken() });
+  const [, amend] = /^remote: {3}(git .*)/m.exec((await repo.push()).output);
+  await repo.git('rm', '--cached', '.env');
+  await mustRun('sh', ['-c', amend], { cwd: repo.work, env: { GIT_EDITOR: 'true' } });
+  assertAccepted(t, await repo.push());
+});
