@@ -51,6 +51,8 @@ export class ViewBuilder<Part extends Segment = Segment> {
       bytes: this.bytes.subarray(0, this.length),
       toSource: map,
       locate(hit) {
+        // Neighbours in the view need not be neighbours in the source.
+        if (hit.whole.end > segmentAt(hit.whole.start).end + 1) return undefined;
         if (!owedToDecoding(hit, segmentAt(hit.start))) return undefined;
         const whole = { start: map(hit.whole.start), end: map(hit.whole.end) };
         return { ...hit, start: map(hit.start), end: map(hit.end), whole };
