@@ -22,7 +22,7 @@ export default async function* () {
     requireVectorscan(await guarded.gitea.protect());
     const { ours, without } = await interleave(
       { ours: () => history.push(guarded.url), without: () => history.push(stock.url) },
-      { rounds: 40, prepare: () => history.commitThreeFiles() },
+      { rounds: 80, prepare: () => history.commitThreeFiles() },
     );
     await pushRejected(history.path, guarded.url, await commitLeak(history));
     yield timeRatio('Clean three-file push through Gitea, over one without our hook', ours, without, atMost(1.25));
