@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parseEnv } from 'node:util';
 import { z } from 'zod';
+import { SERVER_SETTINGS, type ServerSettings } from '../control-plane/core/settings.ts';
 import type { HookSettings } from '../hooks/config.ts';
 import { decodeText } from './text-file.ts';
 
@@ -10,7 +11,7 @@ export const SETTINGS_FILE = 'forgeward.env';
 const number = z.coerce.number('expected a number');
 
 /** Every setting. docs/configuration.md describes each, and a test holds it to that. */
-export const SETTINGS_SCHEMA = z.object({
+export const SETTINGS_SCHEMA = SERVER_SETTINGS.extend({
   FORGEWARD_HOOK_DEADLINE_SECONDS: number.positive().max(86_400).default(120),
   FORGEWARD_FAILURE_MODE: z
     .string()
@@ -22,6 +23,7 @@ export const SETTINGS_SCHEMA = z.object({
 
 export interface Settings {
   hook: HookSettings;
+  server: ServerSettings;
 }
 
 /** The environment wins over the file in the home directory. Throws one error that names every bad setting. */
@@ -33,6 +35,7 @@ export function loadSettings(home: string, environment: NodeJS.ProcessEnv = proc
   }
   const values = parsed.data;
   return {
+    server: values,
     hook: {
       deadlineSeconds: values.FORGEWARD_HOOK_DEADLINE_SECONDS,
       failureMode: values.FORGEWARD_FAILURE_MODE,

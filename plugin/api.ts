@@ -1,35 +1,106 @@
 export interface ForgeAnswer {
   status: number;
+  headers: Headers;
   /** The parsed JSON; otherwise the text. */
   body: unknown;
 }
 
 const TIMEOUT_MS = 60_000;
+const PAGE_SIZE = 50;
+
+/** The forge could not be reached, or did not answer with success. The message may hold names: do not log it. */
+export class ForgeError extends Error {
+  constructor(
+    message: string,
+    /** Absent when there was no answer. */
+    readonly answer?: ForgeAnswer,
+    options?: ErrorOptions,
+  ) {
+    super(message, options);
+  }
+}
+
+/** A tag for API paths that keeps each value one segment: `` forgePath`/orgs/${name}` ``. */
+export function forgePath(parts: TemplateStringsArray, ...values: (string | number)[]): string {
+  // A URL parser resolves a segment of dots however it is encoded, and nothing in the forge has such a name.
+  const segments = values.map((value) => (/^\.{0,2}$/.test(String(value)) ? '%20' : encodeURIComponent(value)));
+  return String.raw({ raw: parts }, ...segments);
+}
 
 /** The forge's native API, as the holder of one token. */
 export class ForgeApi {
+  readonly #headers: Record<string, string>;
+
   constructor(
-    private readonly rootUrl: string,
+    readonly rootUrl: string,
     private readonly token: string,
-  ) {}
+    sudo?: string,
+  ) {
+    this.#headers = { authorization: `token ${token}`, ...(sudo && { sudo }) };
+  }
+
+  /** The same API as another user sees it. Takes an administrator's token. */
+  as(login: string): ForgeApi {
+    return new ForgeApi(this.rootUrl, this.token, login);
+  }
+
+  /** Any path on the forge, with the body left unread. A redirect is not followed: it means that a name has moved on. */
+  async fetch(
+    path: string,
+    init: Omit<RequestInit, 'headers'> & { headers?: Record<string, string> } = {},
+  ): Promise<Response> {
+    if (!this.rootUrl || !this.token)
+      throw new ForgeError('no forge is configured: run forgeward install --forge-config');
+    return fetch(this.rootUrl + path, { redirect: 'manual', ...init, headers: { ...this.#headers, ...init.headers } });
+  }
 
   /** Gives the answer whatever its status. `path` is what follows `/api/v1`. */
   async try(method: string, path: string, body?: unknown): Promise<ForgeAnswer> {
-    const response = await fetch(`${this.rootUrl}/api/v1${path}`, {
-      method,
-      headers: { authorization: `token ${this.token}`, 'content-type': 'application/json' },
-      body: body === undefined ? undefined : JSON.stringify(body),
-      signal: AbortSignal.timeout(TIMEOUT_MS),
-    });
-    const text = await response.text();
-    const isJson = text !== '' && response.headers.get('content-type')?.includes('json');
-    return { status: response.status, body: isJson ? JSON.parse(text) : text };
+    try {
+      const response = await this.fetch(`/api/v1${path}`, {
+        method,
+        headers: { 'content-type': 'application/json' },
+        body: body === undefined ? undefined : JSON.stringify(body),
+        signal: AbortSignal.timeout(TIMEOUT_MS),
+      });
+      const { status, headers } = response;
+      const text = await response.text();
+      const isJson = text !== '' && headers.get('content-type')?.includes('json');
+      return { status, headers, body: isJson ? JSON.parse(text) : text };
+    } catch (cause) {
+      if (cause instanceof ForgeError) throw cause;
+      throw new ForgeError(`the forge at ${this.rootUrl} did not answer`, undefined, { cause });
+    }
   }
 
   /** Gives the body, and throws unless the forge answers with success. */
   async call(method: string, path: string, body?: unknown): Promise<unknown> {
-    const answer = await this.try(method, path, body);
-    if (answer.status < 300) return answer.body;
-    throw new Error(`the forge answered ${answer.status} to ${method} ${path}: ${JSON.stringify(answer.body)}`);
+    return successful(method, path, await this.try(method, path, body)).body;
   }
+
+  /** Gives the body, or undefined when nothing has that name, or has it no longer. */
+  async find(path: string): Promise<unknown> {
+    const answer = await this.try('GET', path);
+    return [301, 303, 307, 404].includes(answer.status) ? undefined : successful('GET', path, answer).body;
+  }
+
+  /** Every item of a list. The forge caps pages silently, and some lists ignore paging, so its total decides the end. */
+  async *list(path: string, itemsOf = (body: unknown): unknown[] => body as unknown[]): AsyncGenerator<unknown, void> {
+    for (let page = 1, seen = 0; ; page++) {
+      const pagePath = `${path}${path.includes('?') ? '&' : '?'}page=${page}&limit=${PAGE_SIZE}`;
+      const { body, headers } = successful('GET', path, await this.try('GET', pagePath));
+      const items = itemsOf(body) ?? [];
+      yield* items;
+      seen += items.length;
+      if (!items.length || seen >= Number(headers.get('x-total-count') ?? 0)) return;
+    }
+  }
+}
+
+function successful(method: string, path: string, answer: ForgeAnswer): ForgeAnswer {
+  if (answer.status < 300) return answer;
+  throw new ForgeError(
+    `the forge answered ${answer.status} to ${method} ${path}: ${JSON.stringify(answer.body)}`,
+    answer,
+  );
 }

@@ -5,6 +5,8 @@ export { GITEA } from '../../plugin/programs/pinned.ts';
 /** A git that runs hooks named in its configuration. */
 export const NEW_GIT = { name: 'git', version: '2.56', accepts: /^git version 2\.5[4-9]/, conda: { package: 'git' } };
 
+export const MYSQL = { name: 'mysqld', version: '8.4', accepts: /Ver 8\.4\./, conda: { package: 'mysql-server' } };
+
 /**
  * Gives `test` itself when `get` succeeds, with what it got. Otherwise the `test` that it gives skips each test by name
  * with the reason and runs no hook; with CI=true it throws instead.

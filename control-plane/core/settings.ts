@@ -1,0 +1,46 @@
+import ipaddr from 'ipaddr.js';
+import { z } from 'zod';
+import { SCOPES } from '../tokens/scopes.ts';
+
+const count = z.coerce.number('expected a number').int().positive();
+const list = z.string().transform((text) => text.split(/[\s,]+/).filter(Boolean));
+const webAddress = z
+  .url({ protocol: /^https?$/, error: 'expected an http or https address' })
+  .transform((url) => url.replace(/\/+$/, ''));
+
+const addressRanges = list.pipe(
+  z.array(
+    z
+      .string()
+      .refine((range) => ipaddr.isValid(range) || ipaddr.isValidCIDR(range), 'expected addresses or CIDR ranges'),
+  ),
+);
+
+const hostAndPort = z
+  .string()
+  .regex(/^(\[[\da-f:]+\]|[\w.-]+):\d{1,5}$/i, 'expected HOST:PORT')
+  .transform((text) => ({ host: text.replace(/:\d+$|[[\]]/g, ''), port: Number(text.split(':').at(-1)) }))
+  .refine(({ port }) => port <= 65_535, 'a port is at most 65535');
+
+/** The control plane's settings. docs/configuration.md describes each. */
+export const SERVER_SETTINGS = z.object({
+  FORGEWARD_LISTEN: hostAndPort.prefault('127.0.0.1:8080'),
+  FORGEWARD_ROOT_URL: webAddress.optional(),
+  FORGEWARD_FORGE_URL: webAddress.optional(),
+  FORGEWARD_FORGE_TOKEN: z.string().optional(),
+  FORGEWARD_DATABASE_URL: z
+    .string()
+    .refine((url) => /^mysql:\/\/.+\/./.test(url) && URL.canParse(url), 'expected mysql://USER:PASSWORD@HOST/DATABASE')
+    .optional(),
+  FORGEWARD_SHARED_DIR: z.string().optional(),
+  FORGEWARD_LOG_LEVEL: z.enum(['silent', 'error', 'warn', 'info', 'debug']).default('info'),
+  FORGEWARD_TRUSTED_PROXIES: addressRanges.default([]),
+  FORGEWARD_OUTBOUND_ALLOW: addressRanges.default([]),
+  FORGEWARD_READS_PER_MINUTE: count.default(600),
+  FORGEWARD_WRITES_PER_MINUTE: count.default(60),
+  FORGEWARD_EXCHANGE_SCOPES: list
+    .pipe(z.array(z.enum(SCOPES).exclude(['*', 'tokens:manage'])))
+    .default(['orgs:read', 'findings:read', 'findings:write', 'sboms:write', 'deployments:write']),
+});
+
+export type ServerSettings = z.output<typeof SERVER_SETTINGS>;

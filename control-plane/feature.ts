@@ -1,0 +1,14 @@
+import type { Router } from 'express';
+import type { Route } from './http/route.ts';
+import type { Services } from './services.ts';
+
+/** What a feature's folder adds to the control plane. */
+export interface Feature {
+  /** Its section in the OpenAPI document. */
+  name: string;
+  routes: Route[];
+  /** Pages and files that are no part of the API, mounted at the site root. Keep them under `/_app/`. */
+  pages?(services: Services): Router;
+  /** Work that runs in each serving process. Gives the function that ends it. */
+  start?(services: Services): Promise<() => Promise<void>>;
+}

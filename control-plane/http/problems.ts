@@ -1,0 +1,102 @@
+/** Every way that the API fails. Each has a page, at the address in its `type`. */
+export const PROBLEM_TYPES = {
+  'invalid-request': {
+    status: 400,
+    title: 'Invalid request',
+    help: 'A parameter or the body is not what the route takes. "errors" names each field that failed, and why.',
+  },
+  unauthorized: {
+    status: 401,
+    title: 'Unauthorized',
+    help: 'The token is missing, unknown, expired or revoked, or its user is gone. An expired token cannot be renewed: mint another.',
+  },
+  'insufficient-scope': {
+    status: 403,
+    title: 'Insufficient scope',
+    help: 'The token lacks the scope that "detail" names. Scopes are fixed, so mint a token that has it.',
+  },
+  forbidden: {
+    status: 403,
+    title: 'Forbidden',
+    help: "The token has the scope, but its holder's role, its kind or a rule of the organisation does not allow this.",
+  },
+  'not-found': {
+    status: 404,
+    title: 'Not found',
+    help: 'It does not exist, or it belongs to an organisation that the caller is not in. The two look alike on purpose.',
+  },
+  conflict: {
+    status: 409,
+    title: 'Conflict',
+    help: 'The request is valid, but not in the present state. "detail" says what stands in the way.',
+  },
+  'body-too-large': {
+    status: 413,
+    title: 'Body too large',
+    help: 'The body is larger than the route takes. "detail" gives the limit.',
+  },
+  'unsupported-media-type': {
+    status: 415,
+    title: 'Unsupported media type',
+    help: 'Send the Content-Type that "detail" names, in UTF-8.',
+  },
+  'rate-limited': {
+    status: 429,
+    title: 'Too many requests',
+    help: 'A limit has been reached. Wait for the seconds in Retry-After; the RateLimit header shows what is left.',
+  },
+  'internal-error': {
+    status: 500,
+    title: 'Internal error',
+    help: 'A fault in Forgeward. The operator can find it in the log by its time.',
+  },
+  'not-implemented-yet': {
+    status: 501,
+    title: 'Not implemented yet',
+    help: 'The route is planned (x-svc-phase 2), or no route has this method and path. Check it against the OpenAPI document.',
+  },
+  unavailable: {
+    status: 503,
+    title: 'Service unavailable',
+    help: 'Something that the answer depends on, such as the forge or the database, cannot be reached. Try again.',
+  },
+} as const;
+
+export type ProblemCode = keyof typeof PROBLEM_TYPES;
+
+export interface FieldError {
+  field: string;
+  message: string;
+}
+
+export interface ProblemOptions {
+  headers?: Record<string, string>;
+  /** Further members of the body. */
+  members?: { errors?: FieldError[] } & Record<string, unknown>;
+  /** For the log only. */
+  cause?: unknown;
+}
+
+/** Thrown anywhere below a route, and answered as RFC 7807. `detail` goes to the caller. */
+export class Problem extends Error {
+  constructor(
+    readonly code: ProblemCode,
+    detail: string,
+    readonly options: ProblemOptions = {},
+  ) {
+    super(detail);
+  }
+}
+
+export function invalidFields(errors: FieldError[]): Problem {
+  const detail = errors.slice(0, 5).map(({ field, message }) => `${field}: ${message}`);
+  return new Problem('invalid-request', detail.join('; '), { members: { errors: errors.slice(0, 100) } });
+}
+
+export function invalidField(field: string, message: string): Problem {
+  return invalidFields([{ field, message }]);
+}
+
+export function notFound(what: string): Problem {
+  return new Problem('not-found', `There is no such ${what}.`);
+}

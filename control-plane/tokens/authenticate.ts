@@ -1,0 +1,51 @@
+import { MINUTE_MS } from '../core/clock.ts';
+import { coalesce } from '../core/coalesce.ts';
+import { Problem } from '../http/problems.ts';
+import { tokens } from '../migrations/0001-core.ts';
+import { perServices, type Services } from '../services.ts';
+import type { Principal } from './principal.ts';
+import { hashCredential, type Token } from './store.ts';
+
+const userById = perServices(({ directory }) => coalesce((id: number) => directory.userById(id)));
+
+/** Nothing is cached, so a revocation or a disabled account takes effect on the next request. */
+export async function authenticate(services: Services, authorization: string | undefined): Promise<Principal> {
+  const value = /^bearer +(\S+) *$/i.exec(authorization ?? '')?.[1];
+  if (!value) throw unauthorized('Send a token in the header "Authorization: Bearer <token>".');
+  if (!value.startsWith('ffp_'))
+    throw unauthorized("This is not an ffp_ token. The forge's own tokens work on /api/v1 only.");
+
+  const now = services.clock.now();
+  const token = await services.db.of(tokens).find({ hash: hashCredential(value) });
+  if (!token) throw unauthorized('This token is not known.');
+  if (token.revoked_at) throw unauthorized('This token has been revoked.');
+  if (token.expires_at <= now) throw unauthorized('This token has expired, and cannot be renewed.');
+
+  const user = token.user_id === null ? undefined : await userById(services)(token.user_id);
+  if (token.user_id !== null && !user?.isEnabled) throw unauthorized("This token's user has been deleted or disabled.");
+
+  if (!token.last_used_at || now.getTime() - token.last_used_at.getTime() >= MINUTE_MS) {
+    await services.db.of(tokens).update({ id: token.id }, { last_used_at: now });
+  }
+  return {
+    kind: token.kind,
+    tokenId: token.id,
+    scopes: token.scopes,
+    createdAt: token.created_at,
+    expiresAt: token.expires_at,
+    actor: user?.login ?? machineActor(token),
+    user,
+    orgId: token.org_id ?? undefined,
+    identity: token.identity ?? undefined,
+  };
+}
+
+/** A login has no colon, so none of these can pass for a user. */
+function machineActor({ id, identity, oauth_client_id }: Token): string {
+  if (identity) return `federated:${identity.issuer}#${identity.subject}`;
+  return oauth_client_id === null ? `org-token:${id}` : `oauth-client:${oauth_client_id}`;
+}
+
+function unauthorized(detail: string): Problem {
+  return new Problem('unauthorized', detail, { headers: { 'WWW-Authenticate': 'Bearer' } });
+}

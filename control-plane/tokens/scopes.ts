@@ -1,0 +1,43 @@
+export const SCOPE_MEANINGS = {
+  '*': 'Everything that the holder can do',
+  'orgs:read': "Read an organisation's settings",
+  'orgs:write': 'Create and update organisations',
+  'seats:read': 'Read seat usage',
+  'seats:write': 'Set the number of seats',
+  'billing:read': 'Read the billing state',
+  'billing:write': 'Change the plan and overage',
+  'audit:read': 'Read the audit log and the registry access log',
+  'findings:read': 'Read findings',
+  'findings:write': 'Submit and dismiss findings, and manage push protection',
+  'sboms:write': 'Submit an SBOM or attestation',
+  'policy:read': 'Read policies',
+  'policy:write': 'Update policies',
+  'runners:read': 'Read runner usage',
+  'runners:write': 'Configure runners and issue their OIDC tokens',
+  'deployments:read': 'Read deployments',
+  'deployments:write': 'Record a deployment',
+  'environments:read': 'Read environments',
+  'environments:write': 'Manage environments',
+  'exports:read': 'Read and download exports',
+  'exports:write': 'Request an export',
+  'sso:read': 'Read the single sign-on configuration',
+  'sso:write': 'Update the single sign-on configuration',
+  'renovate:read': 'Read dependency updates',
+  'renovate:write': 'Configure dependency updates',
+  'webhooks:read': 'Read webhooks and their deliveries',
+  'webhooks:write': 'Manage webhooks',
+  'ai:invoke': 'Invoke the AI gateway',
+  'ai:read': 'Read the AI configuration',
+  'ai:write': 'Update the AI configuration',
+  'tokens:manage': 'Mint and revoke credentials',
+  'partner:read': "Read a partner's deals, customers and statements",
+  'partner:write': 'Register deals, request enterprise terms and create customers',
+} as const;
+
+export type Scope = keyof typeof SCOPE_MEANINGS;
+export const SCOPES = Object.keys(SCOPE_MEANINGS) as [Scope, ...Scope[]];
+
+/** A write scope does not include its read scope. */
+export function grants(held: Scope[], needed: Scope): boolean {
+  return held.includes('*') || held.includes(needed);
+}

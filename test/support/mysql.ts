@@ -1,0 +1,74 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { cpSync, existsSync, renameSync, rmSync } from 'node:fs';
+import { tmpdir, userInfo } from 'node:os';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { createConnection } from 'mysql2/promise';
+import { freePort } from '../../plugin/host/ports.ts';
+import { getProgram } from '../../plugin/programs/get.ts';
+import { MYSQL } from './programs.ts';
+import { mustRun } from './run.ts';
+import { scratchFolder } from './scratch.ts';
+
+const { username } = userInfo();
+const SMALL = ['--no-defaults', `--user=${username}`, '--innodb-redo-log-capacity=16M', '--innodb-doublewrite=OFF'];
+
+/** Initialising takes seconds, so it is done once on a machine and then copied. */
+async function emptyDataFolder(program) {
+  const folder = join(tmpdir(), `forgeward-mysql-${MYSQL.version}-${username}`);
+  if (existsSync(join(folder, 'mysql.ibd'))) return folder;
+  const fresh = join(scratchFolder(), 'data');
+  await mustRun(program, [...SMALL, '--initialize-insecure', `--datadir=${fresh}`]);
+  if (!existsSync(join(folder, 'mysql.ibd'))) rmSync(folder, { recursive: true, force: true });
+  try {
+    renameSync(fresh, folder);
+    return folder;
+  } catch {
+    // Another test file was first.
+    return fresh;
+  }
+}
+
+/** A real MySQL server of its own. `createDatabase()` gives a URL; `stop()` and `start()` keep the data and the port. */
+export async function startMysql(...options) {
+  const program = await getProgram(MYSQL);
+  const scratch = scratchFolder();
+  const port = await freePort();
+  cpSync(await emptyDataFolder(program), join(scratch, 'data'), { recursive: true });
+  const place = [
+    `--datadir=${scratch}/data`,
+    `--socket=${scratch}/socket`,
+    '--bind-address=127.0.0.1',
+    `--port=${port}`,
+  ];
+  const lean = ['--mysqlx=OFF', '--skip-log-bin', '--performance-schema=OFF', '--innodb-flush-log-at-trx-commit=2'];
+  const connect = () => createConnection({ host: '127.0.0.1', port, user: 'root' });
+  let server;
+  let databases = 0;
+  process.on('exit', () => server?.kill('SIGKILL'));
+
+  async function start() {
+    server = spawn(program, [...SMALL, ...place, ...lean, ...options], { stdio: 'ignore' });
+    while (server.exitCode === null) {
+      const connection = await connect().catch(() => sleep(100));
+      if (connection) return connection.end();
+    }
+    throw new Error(`mysqld exited ${server.exitCode}`);
+  }
+
+  await start();
+  return {
+    start,
+    async stop() {
+      if (server.kill('SIGKILL')) await once(server, 'exit');
+    },
+    async createDatabase() {
+      const name = `forgeward_${++databases}`;
+      const connection = await connect();
+      await connection.query(`CREATE DATABASE ${name}`);
+      await connection.end();
+      return `mysql://root@127.0.0.1:${port}/${name}`;
+    },
+  };
+}

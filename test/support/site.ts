@@ -1,0 +1,157 @@
+import { loadSettings } from '../../cli/settings.ts';
+import { DAY_MS, later } from '../../control-plane/core/clock.ts';
+import { createLog } from '../../control-plane/core/log.ts';
+import { startServer } from '../../control-plane/server.ts';
+import { API_PATH, openServices } from '../../control-plane/services.ts';
+import { storeToken } from '../../control-plane/tokens/store.ts';
+import { freePort } from '../../plugin/host/ports.ts';
+import { startGitea } from './gitea.ts';
+import { startMysql } from './mysql.ts';
+import { GITEA, MYSQL, needingPrograms } from './programs.ts';
+import { forgeward } from './run.ts';
+import { scratchFolder } from './scratch.ts';
+
+/** Stands still until a test moves it. */
+export function testClock(start = new Date()) {
+  let time = start;
+  return {
+    now: () => time,
+    set(to) {
+      time = new Date(to);
+    },
+    advance(ms) {
+      time = later(time, ms);
+    },
+  };
+}
+
+/** `api('POST', '/orgs', body)` gives `{ status, headers, body }`. A path that starts with `//` is below the site root. */
+export function apiClient(rootUrl, token) {
+  const api = async (method, path, body, headers = {}) => {
+    const isRaw = typeof body === 'string' || Buffer.isBuffer(body) || body instanceof URLSearchParams;
+    const response = await fetch(rootUrl + (path.startsWith('//') ? path.slice(1) : API_PATH + path), {
+      method,
+      redirect: 'manual',
+      headers: {
+        ...(token && { authorization: `Bearer ${token}` }),
+        ...(body !== undefined && !(body instanceof URLSearchParams) && { 'content-type': 'application/json' }),
+        ...headers,
+      },
+      body: isRaw ? body : JSON.stringify(body),
+    });
+    const text = await response.text();
+    const isJson = text !== '' && /json/.test(response.headers.get('content-type'));
+    return { status: response.status, headers: response.headers, body: isJson ? JSON.parse(text) : text };
+  };
+  return Object.assign(api, { token });
+}
+
+let names = 0;
+const uniqueName = (prefix) => `${prefix}${++names}`;
+
+/** A control plane in this process, beside a real Gitea. `env` holds FORGEWARD_ settings. */
+export async function startSite(gitea, { env: extra = {}, home = scratchFolder(), clock = testClock() } = {}) {
+  const env = {
+    FORGEWARD_LISTEN: `127.0.0.1:${await freePort()}`,
+    FORGEWARD_FORGE_URL: gitea.url,
+    FORGEWARD_FORGE_TOKEN: gitea.admin.token,
+    FORGEWARD_READS_PER_MINUTE: '100000',
+    FORGEWARD_WRITES_PER_MINUTE: '100000',
+    ...extra,
+  };
+  const logLines = [];
+  const log = createLog('debug', { write: (line) => logLines.push(line) });
+  // The log leaves out an error's message, which whoever reads a failed test needs.
+  const logError = log.error.bind(log);
+  log.error = (fields, ...rest) => {
+    console.error(fields.err ?? fields);
+    logError(fields, ...rest);
+  };
+  const services = await openServices(home, loadSettings(home, env).server, { clock, log });
+  const server = await startServer(services);
+  const url = `http://${env.FORGEWARD_LISTEN}`;
+
+  const clientWith = async (fields, scopes, days) => {
+    const expires_at = later(clock.now(), days * DAY_MS);
+    const { value } = await storeToken(services, { name: 'test', created_by: 'test', scopes, expires_at, ...fields });
+    return apiClient(url, value);
+  };
+
+  const site = {
+    url,
+    env,
+    home,
+    clock,
+    gitea,
+    services,
+    logLines,
+    anonymous: apiClient(url),
+    withToken: (token) => apiClient(url, token),
+    forgeward: (...args) => forgeward([...args, '--home', home], { env }),
+
+    /** A client with a new personal access token of `user`, which has an `id`. */
+    asUser: ({ id }, scopes = ['*'], days = 365) => clientWith({ kind: 'personal', user_id: id }, scopes, days),
+    asOrg: ({ id }, scopes = ['*'], days = 90) => clientWith({ kind: 'org', org_id: id }, scopes, days),
+    asOperator: async () => site.asUser(await gitea.api.call('GET', '/user')),
+
+    /** A forge user: `{ id, login, password, forgeToken, forge, api }`, where `forge` is the native API and `api` ours. */
+    async createUser(login = uniqueName('user')) {
+      const { password, token, api: forge } = await gitea.createUser(login);
+      const { id } = await forge.call('GET', '/user');
+      return { id, login, password, forgeToken: token, forge, api: await site.asUser({ id }) };
+    },
+
+    /** A private forge organisation with an owner of its own: `{ id, slug, path, owner, addMember }`. */
+    async createOrg(slug = uniqueName('org')) {
+      const owner = await site.createUser();
+      const { id } = await gitea.api.call('POST', `/admin/users/${owner.login}/orgs`, {
+        username: slug,
+        visibility: 'private',
+      });
+      const addMember = async () => {
+        const member = await site.createUser();
+        const team = { name: uniqueName('team'), permission: 'read', units: ['repo.code'] };
+        const { id: teamId } = await gitea.api.call('POST', `/orgs/${slug}/teams`, team);
+        await gitea.api.call('PUT', `/teams/${teamId}/members/${member.login}`);
+        return { ...member, teamId };
+      };
+      return { id, slug, path: `/orgs/${slug}`, owner, addMember };
+    },
+
+    async stop() {
+      await server.stop();
+      await services.db.close();
+    },
+  };
+  return site;
+}
+
+/**
+ * For a test file: one Gitea, and a control plane on each database. `onBoth(title, async (t, site) => ...)` declares a
+ * serial test for each; `onSqlite` is for a test in which the database plays no part. Options go to `startSite`.
+ *
+ *     const { onBoth } = await withSites(ava);
+ */
+export async function withSites(ava, options = {}) {
+  const { test } = await needingPrograms(ava, GITEA, MYSQL);
+  const started = [];
+  const lazily = (start) => {
+    let running;
+    return () => (running ??= start().then((server) => (started.unshift(server), server)));
+  };
+  const gitea = lazily(() => startGitea(options.gitea));
+  const mysql = lazily(startMysql);
+  const sqliteSite = lazily(async () => startSite(await gitea(), options));
+  const mysqlSite = lazily(async () => {
+    const env = { ...options.env, FORGEWARD_DATABASE_URL: await (await mysql()).createDatabase() };
+    return startSite(await gitea(), { ...options, env });
+  });
+  test.after.always(async () => {
+    for (const server of started) await server.stop();
+  });
+
+  const onSqlite = (title, run) => test.serial(title, async (t) => run(t, await sqliteSite()));
+  const onMysql = (title, run) => test.serial(`${title} (MySQL)`, async (t) => run(t, await mysqlSite()));
+  const onBoth = (title, run) => [onSqlite, onMysql].forEach((declare) => declare(title, run));
+  return { test, gitea, mysql, onSqlite, onMysql, onBoth };
+}
