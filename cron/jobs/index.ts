@@ -1,0 +1,3 @@
+import type { CronJob } from '../job.ts';
+
+export const CRON_JOBS: CronJob[] = [];
