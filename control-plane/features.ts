@@ -1,4 +1,5 @@
 import type { Feature } from './feature.ts';
+import { orgsFeature } from './orgs/feature.ts';
 import { tokensFeature } from './tokens/feature.ts';
 
-export const FEATURES: Feature[] = [tokensFeature];
+export const FEATURES: Feature[] = [tokensFeature, orgsFeature];
