@@ -20,7 +20,13 @@ export function openRuleSet(packFolder: string, pin: PackPin, own: OperatorRules
     }
     const actions = new Map(Object.entries(own?.actions ?? {}));
     actions.delete(CANARY_RULE_ID);
-    return { scanner: new Scanner(engines), actionOf: (rule) => actions.get(rule.id) ?? rule.action };
+    const actionOf = (rule: CompiledRule): RuleAction => actions.get(rule.id) ?? rule.action;
+    // Left out before overlaps are settled, or a rule that is off would hide the others' findings.
+    const switchedOn = engines.map((engine) => ({
+      name: engine.name,
+      leads: (bytes: Buffer) => engine.leads(bytes).filter(({ rule }) => actionOf(rule) !== 'off'),
+    }));
+    return { scanner: new Scanner(switchedOn), actionOf };
   } catch (error) {
     const { code, message } = error as NodeJS.ErrnoException;
     throw new ScanFailure('pack', code ? `the signature pack cannot be read (${code})` : message);

@@ -2,6 +2,7 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import test from 'ava';
 import { globMatcher } from '../../hooks/policy/overrides.ts';
 import { canaryCredential } from '../../hooks/canary.ts';
+import { storeOperatorRules } from '../../hooks/policy/operator-rules.ts';
 import { forgeward } from '../support/run.ts';
 import { sampleToken, showsPartOf, TOKEN_RULE } from '../support/samples.ts';
 import { asForge, assertAccepted, assertBlocked, fingerprintIn, protectedRepository } from './support.ts';
@@ -155,4 +156,12 @@ test('parentheses and bars in a path override stand for themselves', (t) => {
   t.true(globMatcher('a\\(1\\)/*.{pem,key}')('a(1)/b.key'));
   t.true(globMatcher('a|b/*')('a|b/c'));
   t.false(globMatcher('a|b/*')('a'));
+});
+
+test('a rule that is switched off does not hide what another rule finds', async (t) => {
+  const repo = await protectedRepository();
+  storeOperatorRules(repo.home, { [TOKEN_RULE]: 'off' }, { version: '1', rules: [] });
+  const value = sampleToken();
+  await repo.commit({ 'a.env': `${value}\nURL=https://deploy:${value}@git.acme.io/app` });
+  assertBlocked(t, await repo.push(), value, 'a.env:2', '1 credential.');
 });
