@@ -1,4 +1,5 @@
 import type { Migration } from '../database/migrate.ts';
 import { core } from './0001-core.ts';
+import { credentials } from './0003-credentials.ts';
 
-export const MIGRATIONS: Migration[] = [core];
+export const MIGRATIONS: Migration[] = [core, credentials];

@@ -1,0 +1,18 @@
+import type { RowOf } from '../database/table.ts';
+import { ssoProviders } from '../migrations/0003-credentials.ts';
+import type { Services } from '../services.ts';
+
+export type SsoProvider = RowOf<typeof ssoProviders>;
+
+export function ssoProviderOf({ db }: Services, orgId: number): Promise<SsoProvider | undefined> {
+  return db.of(ssoProviders).find({ org_id: orgId });
+}
+
+/** What any member may know of an organisation's single sign-on. */
+export async function ssoSummary(
+  services: Services,
+  orgId: number,
+): Promise<{ configured: boolean; protocol: SsoProvider['protocol'] | null }> {
+  const provider = await ssoProviderOf(services, orgId);
+  return { configured: provider !== undefined, protocol: provider?.protocol ?? null };
+}
