@@ -1,5 +1,6 @@
 import type { Router } from 'express';
 import type { Route } from './http/route.ts';
+import type { Interceptor } from './listener/interceptor.ts';
 import type { Services } from './services.ts';
 
 /** What a feature's folder adds to the control plane. */
@@ -9,6 +10,8 @@ export interface Feature {
   routes: Route[];
   /** Pages and files that are no part of the API, mounted at the site root. Keep them under `/_app/`. */
   pages?(services: Services): Router;
+  /** Observes, refuses or rewrites requests on their way to the forge. */
+  interceptor?(services: Services): Interceptor;
   /** Work that runs in each serving process. Gives the function that ends it. */
   start?(services: Services): Promise<() => Promise<void>>;
 }

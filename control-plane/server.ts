@@ -1,8 +1,10 @@
 import { once } from 'node:events';
-import { createServer } from 'node:http';
-import { createApp } from './app.ts';
+import type { Server } from 'node:http';
+import type { ServerSettings } from './core/settings.ts';
 import { migrate } from './database/migrate.ts';
+import type { Feature } from './feature.ts';
 import { FEATURES } from './features.ts';
+import { createListener } from './listener/listener.ts';
 import { MIGRATIONS } from './migrations/index.ts';
 import type { Services } from './services.ts';
 
@@ -10,17 +12,59 @@ export interface RunningServer {
   stop(): Promise<void>;
 }
 
-/** Migrates, starts the features' own work, and listens. */
-export async function startServer(services: Services): Promise<RunningServer> {
+const LISTEN_FAILURES: Record<string, string> = {
+  EADDRINUSE: 'the port is in use',
+  EACCES: 'this user may not open that port',
+  EADDRNOTAVAIL: 'this host has no such address',
+  ENOTFOUND: 'there is no such host',
+};
+
+/** The container registry needs `/v2/` at the top of the host, and so do the paths that we answer. */
+export function requireRootAddresses(settings: ServerSettings): void {
+  for (const name of ['FORGEWARD_ROOT_URL', 'FORGEWARD_FORGE_URL'] as const) {
+    const url = settings[name] && new URL(settings[name]);
+    if (url && url.href !== `${url.origin}/`) {
+      throw new Error(`${name} must be only a scheme, a host and a port: a site under a sub-path is not supported`);
+    }
+  }
+}
+
+function requireSeparateForge({ FORGEWARD_FORGE_URL: forge, FORGEWARD_LISTEN: listen }: ServerSettings, root: string) {
+  if (!forge) return;
+  const { origin, hostname, port } = new URL(forge);
+  const isOurHost = [listen.host, `[${listen.host}]`, 'localhost'].includes(hostname);
+  if (origin === new URL(root).origin || (isOurHost && Number(port) === listen.port)) {
+    throw new Error('FORGEWARD_FORGE_URL is the site root itself: give the address at which the forge listens');
+  }
+}
+
+async function listen(server: Server, { host, port }: ServerSettings['FORGEWARD_LISTEN']): Promise<void> {
+  try {
+    await once(server.listen({ host, port }), 'listening');
+  } catch (cause) {
+    const { code = '', message } = cause as NodeJS.ErrnoException;
+    const reason = LISTEN_FAILURES[code] ?? message;
+    throw new Error(`cannot listen on ${host}:${port}: ${reason}. Set FORGEWARD_LISTEN to another address`, { cause });
+  }
+}
+
+/** Migrates, starts the features' own work, and listens. When it fails, nothing is left running. */
+export async function startServer(services: Services, features: Feature[] = FEATURES): Promise<RunningServer> {
+  requireRootAddresses(services.settings);
+  requireSeparateForge(services.settings, services.rootUrl);
   await migrate(services.db, MIGRATIONS);
   const stoppers: (() => Promise<void>)[] = [];
-  for (const feature of FEATURES) if (feature.start) stoppers.unshift(await feature.start(services));
-  const server = createServer(createApp(services, FEATURES));
-  await once(server.listen(services.settings.FORGEWARD_LISTEN), 'listening');
-  return {
-    async stop() {
-      await new Promise((resolve) => server.close(resolve));
-      for (const stop of stoppers) await stop();
-    },
+  const stop = async (): Promise<void> => {
+    for (const stopper of stoppers.splice(0)) await stopper();
   };
+  try {
+    for (const feature of features) if (feature.start) stoppers.unshift(await feature.start(services));
+    const listener = createListener(services, features);
+    await listen(listener.server, services.settings.FORGEWARD_LISTEN);
+    stoppers.unshift(() => listener.stop());
+  } catch (error) {
+    await stop();
+    throw error;
+  }
+  return { stop };
 }

@@ -35,6 +35,10 @@ export const SERVER_SETTINGS = z.object({
   FORGEWARD_SHARED_DIR: z.string().optional(),
   FORGEWARD_LOG_LEVEL: z.enum(['silent', 'error', 'warn', 'info', 'debug']).default('info'),
   FORGEWARD_TRUSTED_PROXIES: addressRanges.default([]),
+  FORGEWARD_SIGN_IN_HEADERS: list
+    .transform((names) => names.map((name) => name.toLowerCase().replaceAll('_', '-')))
+    .default([]),
+  FORGEWARD_STOP_SECONDS: count.max(86_400).default(25),
   FORGEWARD_OUTBOUND_ALLOW: addressRanges.default([]),
   FORGEWARD_READS_PER_MINUTE: count.default(600),
   FORGEWARD_WRITES_PER_MINUTE: count.default(60),

@@ -1,0 +1,34 @@
+import type { IncomingMessage, OutgoingHttpHeaders, ServerResponse } from 'node:http';
+import type { Readable } from 'node:stream';
+import type { Target } from './target.ts';
+
+/** What the client is sent. Whoever changes the body's length must also change or remove `content-length`. */
+export interface Answer {
+  status: number;
+  headers: OutgoingHttpHeaders;
+  body: Readable | string;
+}
+
+/** A request on its way to the forge. */
+export interface Exchange {
+  target: Target;
+  /** Its headers are already those for the forge, and may be changed further. Its body is unread. */
+  request: IncomingMessage;
+  /** Only to watch: at its `close`, `writableFinished` tells a whole answer from an aborted one. */
+  response: ServerResponse;
+  /** See `http/client-address.ts`. May be empty. */
+  clientAddress: string;
+  /**
+   * Sends the request, at most once, with `body` in place of its own if given. Resolves when the forge's headers
+   * arrive; a body that is then left unread is dropped. Rejects with a `Problem` when there is no answer.
+   */
+  forward(body?: Readable): Promise<Answer & { body: Readable }>;
+}
+
+/** How a feature observes, refuses or rewrites requests for the forge. */
+export interface Interceptor {
+  /** Runs for every request, so it looks at the target alone. The first interceptor to claim a request has it. */
+  claims(target: Target): boolean;
+  /** Gives the forge's answer, changed or not, or one of its own. A thrown `Problem` is answered too. */
+  handle(exchange: Exchange): Promise<Answer>;
+}
