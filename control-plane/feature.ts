@@ -7,6 +7,8 @@ import type { Services } from './services.ts';
 export interface Feature {
   /** Its section in the OpenAPI document. */
   name: string;
+  /** A sentence below that section's heading. */
+  description?: string;
   routes: Route[];
   /** Pages and files that are no part of the API, mounted at the site root. Keep them under `/_app/`. */
   pages?(services: Services): Router;

@@ -1,5 +1,7 @@
 import type { Feature } from './feature.ts';
+import { openApiFeature } from './openapi/feature.ts';
 import { orgsFeature } from './orgs/feature.ts';
+import { plannedFeature } from './planned/feature.ts';
 import { tokensFeature } from './tokens/feature.ts';
 
-export const FEATURES: Feature[] = [tokensFeature, orgsFeature];
+export const FEATURES: Feature[] = [tokensFeature, orgsFeature, openApiFeature(() => FEATURES), plannedFeature];

@@ -100,3 +100,8 @@ export function invalidField(field: string, message: string): Problem {
 export function notFound(what: string): Problem {
   return new Problem('not-found', `There is no such ${what}.`);
 }
+
+export function plannedProblem(instead = ''): Problem {
+  const detail = `This route is planned (x-svc-phase 2) and does not work yet. ${instead}`;
+  return new Problem('not-implemented-yet', detail.trim());
+}

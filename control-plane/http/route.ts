@@ -66,9 +66,9 @@ export interface RouteDefinition<Level extends Access, Params, Query, Body, Resp
   access: Level;
   /** Null when any token will do, or none is taken. */
   scope: Scope | null;
-  /** 2 marks a route that is specified but answers 501. */
+  /** 2 marks a route that answers 501 to everyone. Its description then says what to use instead. */
   phase?: 2;
-  /** The path's parameters, other than the organisation's. */
+  /** The path's parameters, other than the organisation's. A value outside a `z.enum` makes it an unknown path. */
   params?: Params;
   query?: Query;
   body?: Body;

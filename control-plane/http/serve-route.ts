@@ -3,13 +3,12 @@ import { recordAudit } from '../audit/record.ts';
 import type { Services } from '../services.ts';
 import { authenticate } from '../tokens/authenticate.ts';
 import { membershipOf, requireAccess, requireScope } from './authorize.ts';
-import { clientAddress, peerAddress } from './client-address.ts';
 import { readInput } from './input.ts';
-import { type Limit, RateMeter } from './rate-limit.ts';
+import { addressLimit, orgLimit, tokenLimit } from './limits.ts';
+import { plannedProblem, type Problem } from './problems.ts';
+import { RateMeter } from './rate-limit.ts';
 import { type Audit, isOrgRoute, type Route } from './route.ts';
 import { asProblem, sendJson, sendProblem } from './send.ts';
-
-const ORG_LIMIT_FACTOR = 10;
 
 /** Takes a request through the steps that every route shares, and then to its handler. */
 export async function serveRoute(
@@ -18,8 +17,8 @@ export async function serveRoute(
   request: Request,
   response: Response,
 ): Promise<void> {
-  const meter = new RateMeter(services, response);
-  response.setHeader('Cache-Control', 'no-store');
+  if (route.phase === 2) return refuse(services, request, response, plannedProblem(route.description));
+  const meter = begin(services, response);
   try {
     const caller = await admit(services, route, request, meter);
     const input = await readInput(route, request, response);
@@ -32,20 +31,42 @@ export async function serveRoute(
     // Only callers who could not be identified are counted by address, so they cannot use up a neighbour's token.
     const refusal = meter.isCharged
       ? undefined
-      : await meter.charge(addressLimit(services, route, request)).catch(asProblem);
+      : await meter.charge(addressLimit(services, request, route)).catch(asProblem);
     const problem = refusal ?? asProblem(error);
     sendProblem(services, response, route.amendProblem?.(problem) ?? problem, `${route.method} ${route.path}`);
   }
 }
 
+/** Answers with `problem` whoever asks. The request still counts: against its token's limits, if that is valid. */
+export async function refuse(
+  services: Services,
+  request: Request,
+  response: Response,
+  problem: Problem,
+): Promise<void> {
+  const meter = begin(services, response);
+  const principal = await authenticate(services, request.headers.authorization).catch(() => undefined);
+  try {
+    await meter.charge(principal ? tokenLimit(services, request, principal) : addressLimit(services, request));
+    if (principal?.orgId !== undefined) await meter.charge(orgLimit(services, request, principal.orgId));
+    sendProblem(services, response, problem);
+  } catch (error) {
+    sendProblem(services, response, error);
+  }
+}
+
+function begin(services: Services, response: Response): RateMeter {
+  response.setHeader('Cache-Control', 'no-store').setHeader('X-Content-Type-Options', 'nosniff');
+  return new RateMeter(services, response);
+}
+
 async function admit(services: Services, route: Route, request: Request, meter: RateMeter): Promise<object> {
   if (route.access === 'public') {
-    await meter.charge(addressLimit(services, route, request));
+    await meter.charge(addressLimit(services, request, route));
     return {};
   }
-  const { name, perMinute } = usualLimit(services, request);
   const principal = await authenticate(services, request.headers.authorization);
-  await meter.charge({ name, key: String(principal.tokenId), perMinute });
+  await meter.charge(tokenLimit(services, request, principal));
   const guarded = await route.guard?.(principal, services);
   requireScope(principal, route.access === 'operator' ? '*' : route.scope);
 
@@ -54,24 +75,10 @@ async function admit(services: Services, route: Route, request: Request, meter: 
     ? await membershipOf(services, principal, String(slug ?? orgParameter))
     : undefined;
   const orgId = membership?.org.id ?? principal.orgId;
-  if (orgId !== undefined)
-    await meter.charge({ name: `org-${name}`, key: String(orgId), perMinute: perMinute * ORG_LIMIT_FACTOR });
+  if (orgId !== undefined) await meter.charge(orgLimit(services, request, orgId));
   requireAccess(principal, membership?.role, route.access);
 
   const audit: Audit = (action, fields) =>
     recordAudit(services, { orgId: orgId ?? null, actor: principal.actor, action, fields });
   return { principal, user: principal.user, ...membership, guarded, audit };
-}
-
-function usualLimit({ settings }: Services, { method }: Request): Omit<Limit, 'key'> {
-  return method === 'GET' || method === 'HEAD'
-    ? { name: 'read', perMinute: settings.FORGEWARD_READS_PER_MINUTE }
-    : { name: 'write', perMinute: settings.FORGEWARD_WRITES_PER_MINUTE };
-}
-
-function addressLimit(services: Services, route: Route, request: Request): Limit {
-  const address = clientAddress(services, request) || peerAddress(request);
-  if (route.requestsPerMinute)
-    return { name: 'attempts', key: `${route.path} ${address}`, perMinute: route.requestsPerMinute };
-  return { ...usualLimit(services, request), key: `address ${address}` };
 }

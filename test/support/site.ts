@@ -7,6 +7,7 @@ import { storeToken } from '../../control-plane/tokens/store.ts';
 import { freePort } from '../../plugin/host/ports.ts';
 import { startGitea } from './gitea.ts';
 import { startMysql } from './mysql.ts';
+import { checkAgainstOpenApi } from './openapi.ts';
 import { GITEA, MYSQL, needingPrograms } from './programs.ts';
 import { forgeward } from './run.ts';
 import { scratchFolder } from './scratch.ts';
@@ -25,11 +26,15 @@ export function testClock(start = new Date()) {
   };
 }
 
-/** `api('POST', '/orgs', body)` gives `{ status, headers, body }`. A path that starts with `//` is below the site root. */
+/**
+ * `api('POST', '/orgs', body)` gives `{ status, headers, body }`, and throws if the OpenAPI document does not describe
+ * that answer. A path that starts with `//` is below the site root.
+ */
 export function apiClient(rootUrl, token) {
   const api = async (method, path, body, headers = {}) => {
     const isRaw = typeof body === 'string' || Buffer.isBuffer(body) || body instanceof URLSearchParams;
-    const response = await fetch(rootUrl + (path.startsWith('//') ? path.slice(1) : API_PATH + path), {
+    const sitePath = path.startsWith('//') ? path.slice(1) : API_PATH + path;
+    const response = await fetch(rootUrl + sitePath, {
       method,
       redirect: 'manual',
       headers: {
@@ -41,7 +46,9 @@ export function apiClient(rootUrl, token) {
     });
     const text = await response.text();
     const isJson = text !== '' && /json/.test(response.headers.get('content-type'));
-    return { status: response.status, headers: response.headers, body: isJson ? JSON.parse(text) : text };
+    const answer = { status: response.status, headers: response.headers, body: isJson ? JSON.parse(text) : text };
+    checkAgainstOpenApi(method, sitePath, answer);
+    return answer;
   };
   return Object.assign(api, { token });
 }

@@ -1,0 +1,13 @@
+import type { Feature } from '../feature.ts';
+import { documentationPages } from './pages.ts';
+import { documentRoutes } from './routes.ts';
+
+/** Takes the features as a function, being one of them. */
+export function openApiFeature(features: () => Feature[]): Feature {
+  return {
+    name: 'OpenAPI',
+    description: 'This document. The YAML is canonical.',
+    routes: documentRoutes(features),
+    pages: documentationPages,
+  };
+}
