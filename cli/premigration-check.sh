@@ -136,6 +136,7 @@ JQ
 # ---- GitHub ----------------------------------------------------------------------------------------------------------
 
 read -r -d '' JQ_GITHUB <<'JQ'
+def MAX_FOLDER_ENTRIES: 1000;
 def owner_url($collection): "\($api)/\($collection)/\($target | @uri)";
 def lookup($kind; $url):
   ask($kind; $url; $target; "the owner"; "access to it (and authorise it for single sign-on)") + {essential: true};
@@ -149,6 +150,13 @@ def packages($collection):
 def contents($kind; $repository; $path; $what):
   ask($kind; "\($repository.url)/\($path)"; $repository.name; $what; "the repo scope, or Contents: read")
   + {$repository};
+
+# A token that is limited to some repositories gets a shorter list and no error, so the list is held against this.
+def owned_repositories($private; $remedy):
+  measured("owned"; $target; (.public_repos // 0) + ($private // 0)),
+  (select(.public_repos != null and $private == null)
+    | unseen($target; "that every private repository was listed"; "GitHub hid their number"; $remedy));
+def has_repo_scope: .headers["x-oauth-scopes"] // "" | test("(^|,) *repo *(,|$)");
 
 def repository_checks:
   . as $repository
@@ -170,6 +178,9 @@ def listed_repository:
         else repository_checks end
     end;
 
+# A server that ignores the Accept header wraps the file in JSON, which would read as YAML with no actions.
+def unwrapped: (fromjson? | objects | select(.encoding == "base64") | .content | split("\n") | add | @base64d) // .;
+
 # Only a step names an action: `uses` on a job calls a workflow. Local actions and images have no owner/name@ref.
 def action_references:
   .[] | select(.path | length == 5 and .[0] == "jobs" and .[2] == "steps" and .[4] == "uses")
@@ -181,16 +192,21 @@ def handle($request):
   | if $kind == "organisation" then
       if .status == 404 then lookup("user"; owner_url("users"))
       else
-        (object | measured("owned"; $target; (.public_repos // 0) + (.total_private_repos // 0))),
+        (object | owned_repositories(.total_private_repos; "Use an owner's token with the admin:org scope")),
         repositories("\(owner_url("orgs"))/repos"), packages("orgs"),
         ask("secrets"; "\(owner_url("orgs"))/actions/secrets?per_page=\(PAGE_SIZE)"; $target;
           "the organisation secrets"; "the admin:org scope, or organisation Secrets: read")
       end
-    elif $kind == "user" then object | lookup("viewer"; "\($api)/user") + {expects: [403, 404]}
+    elif $kind == "user" then
+      if object.type == "Organization" then
+        failed($request; "the organisation is hidden from the token"; "Authorise the token for single sign-on")
+      else lookup("viewer"; "\($api)/user") + {expects: [403, 404]} end
     elif $kind == "viewer" then
       packages("users"),
       if .status == 200 and (object.login | ascii_downcase) == ($target | ascii_downcase) then
-        repositories("\($api)/user/repos?affiliation=owner")
+        repositories("\($api)/user/repos?affiliation=owner"),
+        (select(has_repo_scope | not) | object
+          | owned_repositories(.owned_private_repos; "Use a classic token with the repo scope"))
       else
         repositories("\(owner_url("users"))/repos"),
         unseen($target; "the private repositories"; "GitHub lists them only for their owner"; "Use that user's token")
@@ -204,12 +220,16 @@ def handle($request):
         select($repository.private)
         | contents("visibility"; $repository; "commits?per_page=1"; "the workflows") + {expects: [409]}
       else
-        list[] | select(.type != "dir") | .name | select(test("\\.ya?ml$"; "i"))
-        | contents("workflow"; $repository; "contents/.github/workflows/\(@uri)"; "the workflow \(.)")
-          + {accept: "application/vnd.github.raw+json"}
+        list
+        | (select(length >= MAX_FOLDER_ENTRIES)
+            | failed($request; "GitHub lists only \(MAX_FOLDER_ENTRIES) files of a folder"; "Review the rest by hand")),
+          (.[] | select(.type != "dir") | .name | select(test("\\.ya?ml$"; "i"))
+            | contents("workflow"; $repository; "contents/.github/workflows/\(@uri)"; "the workflow \(.)")
+              + {accept: "application/vnd.github.raw+json"})
       end
     elif $kind == "visibility" then empty
-    elif $kind == "workflow" then from_yaml($request; measured("actions"; $subject; [action_references]))
+    elif $kind == "workflow" then
+      .body = (.body | unwrapped) | from_yaml($request; measured("actions"; $subject; [action_references]))
     elif $kind == "secrets" then measured($kind; $subject; object.total_count | must("number"))
     else
       (list | length) as $count
@@ -261,7 +281,7 @@ def NOT_JOBS: ["default", "include", "before_script", "after_script", "image", "
 
 # How many things a keyword names at a depth of the file: each item of a list, or else one.
 def entries($keyword; $depth):
-  map(select(.path[$depth] == $keyword and (.value != null or (.path | length) > $depth + 1))
+  map(select(.path[$depth] == $keyword and ((.value | IN(null, "null", "~") | not) or .path[$depth + 1] != null))
     | .path | .[:$depth] + [.[$depth + 1] | numbers])
   | unique | length;
 
@@ -300,7 +320,10 @@ def handle($request):
           (.repository_size | size("repository size"; $subject; 1; $remedy)),
           (.lfs_objects_size | size("LFS size"; $subject; 1; $remedy))
         end
-    elif .status == 404 then empty
+    elif .status == 404 then
+      # GitLab reports an absent thing in `message`. An unknown route has `error`, and a proxy answers in HTML.
+      select(.body | test("^\\s*(<|\\{\\s*\"error\")"))
+      | failed($request; "the server does not know that request (HTTP 404)"; "Review it by hand")
     elif $kind == "ci" then from_yaml($request; measured("pipeline"; $subject; pipeline_parts))
     elif $kind == "pages" then measured($kind; $subject; object.deployments | must("array") | length)
     else measured($kind; $subject; list | length), following_page($request) end;
@@ -426,6 +449,7 @@ def settle($request):
       | (.headers.location // "" | on_same_server($request) | select($redirects < MAX_REDIRECTS)
           | $request + {url: ., redirects: ($redirects + 1)})
         // failed($request; "it redirects to another server or in a circle"; "Set \($urlVariable) to the final address")
+    elif .status == 403 and .headers["x-github-sso"] then failed($request; trouble; "Authorise the token for single sign-on")
     elif .status | IN(401, 403, 404) then
       failed($request; "the server answered HTTP \(.status)";
         "\(if $request.essential then "Check the name and \($urlVariable), and give" else "Give" end) the token \($request.needs)")
@@ -495,7 +519,6 @@ def azure_webhooks:
   | .[] | select(.check == "checked" and .id != null) | .id as $id
   | {check: "webhooks", subject, value: ($subscriptions | map(select(. == "" or . == $id)) | length)};
 
-# A GitHub token that is limited to some repositories gets a shorter list and no error.
 def unlisted_repositories:
   select(any(.what == "the repositories") | not)
   | total("owned") as $owned | total("listed") as $listed
@@ -704,7 +727,7 @@ take_results() {
   while IFS=$'\t' read -r kind rest; do
     case $kind in
       request) queue+=("$rest") ;;
-      fact) printf '%s\n' "$rest" >>"$scratch/facts" ;;
+      fact) printf '%s\n' "$rest" >>"$scratch/facts" || die 'could not write a temporary file. Check TMPDIR.' ;;
       fatal) die "$rest" ;;
       wait) wait_at_least $((rest * 1000)) ;;
       retry)
@@ -774,7 +797,7 @@ print_report() {
     read -r code
     read -r note
     progress "$note"
-    cat
+    cat || die 'could not print the report.'
   } <"$scratch/report"
   return "$code"
 }

@@ -1,4 +1,4 @@
-import { symlinkSync } from 'node:fs';
+import { symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import test from 'ava';
 import { mustRun } from '../../support/run.ts';
@@ -33,6 +33,24 @@ test('prints one JSON object', async (t) => {
       { level: 'blocker', message: 'acme/shop: 1 test plan. There is no equivalent: export to another tool first.' },
     ],
   });
+});
+
+test('fails when a full disk loses findings or the report', async (t) => {
+  const server = await gitHub({ secrets: 1 });
+  const startups = [
+    ['exec >/dev/full', /could not print the report/],
+    [
+      'mktemp() { local folder=$(command mktemp -d); ln -s /dev/full "$folder/facts"; echo "$folder"; }',
+      /Check TMPDIR/,
+    ],
+  ];
+  for (const [startup, message] of startups) {
+    const file = join(scratchFolder(), 'startup');
+    writeFileSync(file, startup);
+    const { code, stderr } = await runScript(server, ['github', 'acme'], { BASH_ENV: file });
+    t.is(code, 1);
+    t.regex(stderr, message);
+  }
 });
 
 test('understands pasted addresses and tokens', async (t) => {

@@ -1,6 +1,6 @@
 import test from 'ava';
 import { gitHub, workflowUsing } from './github.ts';
-import { check, times } from './stand-in.ts';
+import { check, refusal, runScript, times } from './stand-in.ts';
 
 const actions = (count) => times(count, (index) => `maker/action-${index}@v1`);
 
@@ -84,5 +84,36 @@ test("sees a user's private repositories with that user's token, and says so wit
   const other = await check(await gitHub({ repositories, viewer: 'someone' }), 'github', 'acme');
   t.deepEqual(other.found, [
     'warning acme: could not check the private repositories: GitHub lists them only for their owner',
+  ]);
+});
+
+test('does not take a hidden number of private repositories for none', async (t) => {
+  const found = async (owner) => (await check(await gitHub(owner), 'github', 'acme')).found;
+  const hidden = ['warning acme: could not check that every private repository was listed: GitHub hid their number'];
+  t.deepEqual(await found({ publicProfile: true }), hidden);
+  t.deepEqual(await found({ publicProfile: true, viewer: 'acme', scopes: 'public_repo, repo:status' }), hidden);
+  t.deepEqual(await found({ publicProfile: true, viewer: 'acme', scopes: 'read:packages, repo' }), []);
+  t.deepEqual(await found({ viewer: 'acme', unlisted: 2 }), [
+    'warning acme: could not check 2 of 2 repositories: they were not listed',
+  ]);
+});
+
+test('names single sign-on when an organisation refuses the token', async (t) => {
+  const refusing = (path, answer) => gitHub({}, { intercept: (url) => (url.pathname === path ? answer : undefined) });
+  const notFound = await runScript(await refusing('/orgs/acme', refusal(404)), ['github', 'acme']);
+  t.like(notFound, { code: 1, stdout: '' });
+  t.regex(notFound.stderr, /organisation is hidden from the token.*single sign-on/);
+  const forbidden = await refusing('/orgs/acme/repos', refusal(403, { 'X-GitHub-SSO': 'required' }));
+  t.regex((await runScript(forbidden, ['github', 'acme'])).stdout, /the repositories: .*403.*single sign-on/);
+});
+
+test('reads a workflow that comes in base64, and warns of a folder too long to list', async (t) => {
+  const content = btoa(workflowUsing(actions(10))).replace(/.{60}/g, '$&\n');
+  const intercept = (url) => (url.pathname.endsWith('/a.yml') ? { body: { encoding: 'base64', content } } : undefined);
+  const notes = (count) => ({ workflows: Object.fromEntries(times(count, (index) => [`${index}.md`, ''])) });
+  const repositories = { app: { workflows: { 'a.yml': '' } }, below: notes(999), full: notes(1000) };
+  t.deepEqual((await check(await gitHub({ repositories }, { intercept }), 'github', 'acme')).found, [
+    'warning acme/app: 10 distinct marketplace action references',
+    'warning acme/full: could not check the workflows: GitHub lists only 1000 files of a folder',
   ]);
 });

@@ -24,8 +24,12 @@ function repositoryAnswer({ hooks = 0, workflows, empty, hidden }, path, url, he
   return { body: headers.accept.includes('.raw') ? text : { content: Buffer.from(text).toString('base64') } };
 }
 
-/** GitHub's REST API for one owner, acme. `repositories` maps a name to its listing's fields and its contents. */
-export function gitHub({ repositories = {}, secrets = 0, packages = 0, unlisted = 0, viewer }, options = {}) {
+/**
+ * GitHub's REST API for one owner, acme. `repositories` maps a name to its listing's fields and its contents.
+ * With `publicProfile`, the token may not read how many private repositories acme has.
+ */
+export function gitHub({ repositories = {}, secrets = 0, packages = 0, unlisted = 0, ...token }, options = {}) {
+  const { viewer, publicProfile, scopes } = token;
   const listing = Object.entries(repositories).map(([name, { hooks: _hooks, workflows: _workflows, ...fields }]) => ({
     name,
     full_name: `acme/${name}`,
@@ -34,6 +38,10 @@ export function gitHub({ repositories = {}, secrets = 0, packages = 0, unlisted 
     ...fields,
   }));
   const owner = viewer ? '/users/acme' : '/orgs/acme';
+  const publicCount = listing.filter((repository) => !repository.private).length;
+  const privateCount = listing.length - publicCount + unlisted;
+  const profile = { login: 'acme', type: viewer ? 'User' : 'Organization', public_repos: publicCount };
+  const details = publicProfile ? {} : { total_private_repos: privateCount, owned_private_repos: privateCount };
   return serve((url, headers) => {
     if (!headers['user-agent']) return refusal(403);
     if (headers.authorization !== `Bearer ${TOKEN}`) return refusal(401);
@@ -41,10 +49,12 @@ export function gitHub({ repositories = {}, secrets = 0, packages = 0, unlisted 
     const [, name, rest] = path.match(/^\/repos\/acme\/([^/]+)\/(.*)/) ?? [];
     if (repositories[name]) return repositoryAnswer(repositories[name], rest, url, headers);
     switch (path) {
-      case owner:
-        return { body: { login: 'acme', public_repos: listing.length, total_private_repos: unlisted } };
+      case '/users/acme':
+        return { body: profile };
+      case '/orgs/acme':
+        return viewer ? refusal(404) : { body: { ...profile, ...details } };
       case '/user':
-        return { body: { login: viewer } };
+        return { body: { ...profile, ...details, login: viewer }, headers: scopes ? { 'X-OAuth-Scopes': scopes } : {} };
       case '/user/repos':
         return paged(listing, url);
       case `${owner}/repos`:

@@ -99,3 +99,22 @@ test('counts the same parts of a pipeline in whichever style the YAML is written
     );
   }
 });
+
+test("does not take an unknown route or a proxy's 404 for an absent file or site", async (t) => {
+  const answers = {
+    '/api/v4/projects/0/pages': { status: 404, body: { error: '404 Not Found' } },
+    '/api/v4/projects/0/repository/files/ci%2Fmain.yml/raw': { status: 404, body: '<html>Not Found</html>' },
+  };
+  const projects = { 'g/app': { fields: { ci_config_path: 'ci/main.yml' } } };
+  const server = await gitLab({ projects }, { intercept: (url) => answers[url.pathname] });
+  t.deepEqual((await check(server, 'gitlab', 'g')).found, [
+    'warning g/app: could not check the CI file ci/main.yml: the server does not know that request (HTTP 404)',
+    'warning g/app: could not check the Pages deployments: the server does not know that request (HTTP 404)',
+  ]);
+});
+
+test('counts nothing for a keyword set to null', async (t) => {
+  const ci = 'include: a.yml\nbuild:\n  extends: null\n  services: ~\ntest: { services: null }\n';
+  const { found } = await check(await gitLab({ projects: { 'g/app': { ci } } }), 'gitlab', 'g');
+  t.regex(found[0], /is 7 \(jobs 2, includes 1, extends 0, services 0;/);
+});
