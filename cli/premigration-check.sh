@@ -395,7 +395,7 @@ read -r -d '' JQ_ANSWERS <<'JQ'
 def parse_answer($trailer):
   ($trailer | split(",") | map(tonumber? // 0)) as [$status, $bytes, $curlCode]
   # A proxy's or an interim answer's headers come before the real ones.
-  | split("\r\n\r\n") | until(.[1] // "" | startswith("HTTP/") | not; .[1:])
+  | split("\r\n\r\n") | until(.[1] // "" | .[:13] | test("^HTTP/[0-9.]+ [0-9]{3}") | not; .[1:])
   | (.[0] // "" | split("\r\n")[1:] | map(split(": ") | {key: (.[0] // "" | ascii_downcase), value: (.[1:] | join(": "))})
       | from_entries) as $headers
   # Before 7.75, curl does not give each transfer's own exit code.
@@ -450,7 +450,9 @@ def settle($request):
           | $request + {url: ., redirects: ($redirects + 1)})
         // failed($request; "it redirects to another server or in a circle"; "Set \($urlVariable) to the final address")
     elif .status == 403 and .headers["x-github-sso"] then failed($request; trouble; "Authorise the token for single sign-on")
-    elif .status | IN(401, 403, 404) then
+    elif .status == 401 then
+      failed($request; trouble; "Check that \($tokenVariable) has not expired, and give the token \($request.needs)")
+    elif .status | IN(403, 404) then
       failed($request; "the server answered HTTP \(.status)";
         "\(if $request.essential then "Check the name and \($urlVariable), and give" else "Give" end) the token \($request.needs)")
     else (select(.status == 400) | $request | with_older_api_version) // failed($request; trouble; "Review it by hand") end;

@@ -47,6 +47,16 @@ test('retries an answer that was cut short, and warns of one that is not JSON', 
   t.deepEqual(found, unseen("the answer was not in the API's format"));
 });
 
+test('points to expiry when the token stops working halfway', async (t) => {
+  const { report } = await check(await withHooks(() => refusal(401)), 'github', 'acme');
+  t.regex(report.findings[0].message, /HTTP 401\. Check that GITHUB_TOKEN has not expired/);
+});
+
+test('does not take a file that starts with HTTP/ for headers', async (t) => {
+  const server = await gitLab({ projects: { 'g/app': { ci: 'HTTP/2 test:\n  script: make\ninclude: a.yml\n' } } });
+  t.regex((await check(server, 'gitlab', 'g')).found[0], /CI complexity is 6/);
+});
+
 test('stops a list at 50 pages, and warns', async (t) => {
   const endless = (_, url) => {
     const next = Number(url.searchParams.get('page') ?? 1) + 1;
