@@ -3,6 +3,7 @@ import { perServices, type Services } from '../services.ts';
 import { Problem } from './problems.ts';
 
 const WINDOW_SECONDS = 60;
+const WINDOW_MS = WINDOW_SECONDS * 1000;
 
 export interface Limit {
   /** The policy's name in the headers. */
@@ -20,14 +21,18 @@ interface Usage {
 /** Counts requests in windows that open with a key's first request. */
 const counter = perServices(({ clock }) => {
   const windows = new Map<string, Usage>();
+  let latestMs = 0;
   return (key: string): Usage => {
     const nowMs = clock.now().getTime();
+    // A clock that was set back would otherwise hold every window open until it had caught up.
+    if (nowMs < latestMs - 1000) windows.clear();
+    latestMs = nowMs;
     // Windows are in the map in the order that they end.
     for (const [oldest, { endsAtMs }] of windows) {
       if (endsAtMs > nowMs) break;
       windows.delete(oldest);
     }
-    const usage = windows.get(key) ?? { count: 0, endsAtMs: nowMs + WINDOW_SECONDS * 1000 };
+    const usage = windows.get(key) ?? { count: 0, endsAtMs: nowMs + WINDOW_MS };
     usage.count++;
     windows.set(key, usage);
     return usage;

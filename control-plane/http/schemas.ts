@@ -1,7 +1,10 @@
 import { z } from 'zod';
 
 /** An object's id in a path. */
-export const idParameter = z.coerce.number('expected a number').int().positive();
+export const idParameter = z.preprocess(
+  (value) => (typeof value === 'string' && /^\d+$/.test(value) ? Number(value) : value),
+  z.int('expected a whole number').positive(),
+);
 
 /** A time in a response. */
 export const timestamp = z.iso.datetime();

@@ -34,11 +34,12 @@ export function unknownPathAdviser(routes: Route[], rootUrl: string): (method: s
     const typosIn = ({ segments }: Candidate): number =>
       segments.reduce((sum, segment, at) => sum + typosBetween(asked[at]!, segment), 0);
     const near = best(sameLength, (candidate) => (typosIn(candidate) <= 2 ? -typosIn(candidate) : undefined));
-    if (NATIVE_PATH.test(path) && !(near[0] && typosIn(near[0]) === 0)) {
-      return `It looks like the forge's own API, which is at ${rootUrl}/api/v1 and takes the forge's tokens.`;
-    }
     const withMethod = near.filter((candidate) => candidate.method === method);
-    if (near.length) return `Did you mean ${list(withMethod.length ? withMethod : near)}?`;
+    const hints = [
+      near.length > 0 && `Did you mean ${list(withMethod.length ? withMethod : near)}?`,
+      NATIVE_PATH.test(path) && `It may be meant for the forge's own API, at ${rootUrl}/api/v1 with the forge's tokens.`,
+    ].filter(Boolean);
+    if (hints.length) return hints.join(' ');
 
     const related = best(candidates, ({ segments }) => sharedSubject(asked, segments));
     return related.length ? `Routes near it: ${list(related)}.` : `The routes are listed at ${rootUrl}/_app/docs.`;

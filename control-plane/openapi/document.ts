@@ -1,6 +1,6 @@
 import { createRequire } from 'node:module';
 import type { Feature } from '../feature.ts';
-import { MEDIA_TYPES } from '../http/input.ts';
+import { MEDIA_TYPES } from '../http/body.ts';
 import { parameterNames } from '../http/paths.ts';
 import { isOrgRoute, type Route } from '../http/route.ts';
 import { API_PATH } from '../services.ts';

@@ -1,0 +1,54 @@
+import { parse as parseForm } from 'node:querystring';
+import express, { type Request, type Response } from 'express';
+import { invalidField, Problem } from './problems.ts';
+import type { Route } from './route.ts';
+
+export const DEFAULT_MAX_BODY_BYTES = 256 * 1024;
+
+export const MEDIA_TYPES = { json: 'application/json', form: 'application/x-www-form-urlencoded' } as const;
+const ACCEPTED_TYPES = { json: [MEDIA_TYPES.json, '+json'], form: [MEDIA_TYPES.form] };
+
+/** A request without a body counts as an empty object, so that the missing fields are named. */
+export async function readBody(route: Route, request: Request, response: Response): Promise<unknown> {
+  const format = route.bodyFormat === 'form' ? 'form' : 'json';
+  if (request.is(ACCEPTED_TYPES[format]) === false && request.headers['content-length'] !== '0') {
+    throw new Problem('unsupported-media-type', `Send the body with "Content-Type: ${MEDIA_TYPES[format]}".`);
+  }
+  const bytes = await readBytes(request, response, route.maxBodyBytes ?? DEFAULT_MAX_BODY_BYTES);
+  const text = decode(bytes, request.headers['content-type']);
+  if (!text.trim()) return {};
+  return format === 'json' ? parseJson(text) : { ...parseForm(text) };
+}
+
+async function readBytes(request: Request, response: Response, limit: number): Promise<Buffer> {
+  const error = await new Promise<unknown>((done) => express.raw({ limit, type: () => true })(request, response, done));
+  if (!error) return (request.body as Buffer | undefined) ?? Buffer.alloc(0);
+  const { status } = error as { status?: number };
+  if (status === 413) throw new Problem('body-too-large', `The body may be ${limit} bytes at most.`);
+  if (status === 415) throw new Problem('unsupported-media-type', 'Content-Encoding may be gzip, deflate or br.');
+  throw invalidField('body', 'could not be read: it was cut short, or is not in its Content-Encoding');
+}
+
+/** Windows PowerShell saves UTF-16. Bytes that do not decode are refused, where replacing them would spoil a name. */
+function decode(bytes: Buffer, contentType = ''): string {
+  const marked = { fffe: 'UTF-16LE', feff: 'UTF-16BE', efbb: 'UTF-8' }[bytes.toString('hex', 0, 2)];
+  const charset = marked ?? /;\s*charset="?([\w-]{1,40})/i.exec(contentType)?.[1] ?? 'UTF-8';
+  try {
+    return new TextDecoder(charset, { fatal: true }).decode(bytes);
+  } catch (error) {
+    if (error instanceof RangeError) throw new Problem('unsupported-media-type', 'Send the body in UTF-8.');
+    throw invalidField('body', `is not valid ${charset}`);
+  }
+}
+
+function parseJson(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch (error) {
+    // The parser's own message quotes the body.
+    const position = / at position (\d+)/.exec((error as Error).message)?.[1];
+    const lines = text.slice(0, Number(position)).split('\n');
+    const place = position ? ` (line ${lines.length}, column ${lines.at(-1)!.length + 1})` : '';
+    throw invalidField('body', `is not valid JSON${place}`);
+  }
+}
