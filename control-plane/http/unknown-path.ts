@@ -37,7 +37,8 @@ export function unknownPathAdviser(routes: Route[], rootUrl: string): (method: s
     const withMethod = near.filter((candidate) => candidate.method === method);
     const hints = [
       near.length > 0 && `Did you mean ${list(withMethod.length ? withMethod : near)}?`,
-      NATIVE_PATH.test(path) && `It may be meant for the forge's own API, at ${rootUrl}/api/v1 with the forge's tokens.`,
+      NATIVE_PATH.test(path) &&
+        `It may be meant for the forge's own API, at ${rootUrl}/api/v1 with the forge's tokens.`,
     ].filter(Boolean);
     if (hints.length) return hints.join(' ');
 

@@ -1,0 +1,7 @@
+/** Every working route that takes no token. A route is added here only on purpose. */
+export const PUBLIC_ROUTES = [
+  'GET /api/openapi.json',
+  'GET /api/openapi.yaml',
+  'GET /openapi.json',
+  'GET /openapi.yaml',
+];
