@@ -3,16 +3,19 @@ import { Command, CommanderError } from 'commander';
 import { BUILT_PACK_FOLDER } from '../signatures/index.ts';
 import { readPin } from '../signatures/pack-files.ts';
 import { withHomeOption } from './command.ts';
+import * as audit from './commands/audit.ts';
+import * as cron from './commands/cron.ts';
 import * as demo from './commands/demo.ts';
 import * as doctor from './commands/doctor.ts';
 import * as install from './commands/install.ts';
+import * as jobs from './commands/jobs.ts';
 import * as override from './commands/override.ts';
 import * as rules from './commands/rules.ts';
 import * as scan from './commands/scan.ts';
 import * as uninstall from './commands/uninstall.ts';
 import { VERSION } from './version.ts';
 
-const COMMANDS = [install, uninstall, doctor, demo, scan, rules, override];
+const COMMANDS = [install, uninstall, doctor, demo, scan, rules, override, jobs, cron, audit];
 
 /** 1 is kept for a check that ran and failed. */
 const EXIT_ERROR = 2;

@@ -1,6 +1,8 @@
 import type { Router } from 'express';
 import type { Route } from './http/route.ts';
 import type { Interceptor } from './listener/interceptor.ts';
+import type { JobKind } from './jobs/kind.ts';
+import type { RetentionRule } from './retention/rule.ts';
 import type { Services } from './services.ts';
 
 /** What a feature's folder adds to the control plane. */
@@ -10,6 +12,10 @@ export interface Feature {
   /** A sentence below that section's heading. */
   description?: string;
   routes: Route[];
+  /** The kinds of queued job that each serving process works on. */
+  jobs?: JobKind[];
+  /** Its rows that the daily retention job deletes. */
+  retention?: RetentionRule[];
   /** Pages and files that are no part of the API, mounted at the site root. Keep them under `/_app/`. */
   pages?(services: Services): Router;
   /** Observes, refuses or rewrites requests on their way to the forge. */

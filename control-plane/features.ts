@@ -1,7 +1,16 @@
+import { auditFeature } from './audit/feature.ts';
 import type { Feature } from './feature.ts';
+import { jobsFeature } from './jobs/feature.ts';
 import { openApiFeature } from './openapi/feature.ts';
 import { orgsFeature } from './orgs/feature.ts';
 import { plannedFeature } from './planned/feature.ts';
 import { tokensFeature } from './tokens/feature.ts';
 
-export const FEATURES: Feature[] = [tokensFeature, orgsFeature, openApiFeature(() => FEATURES), plannedFeature];
+export const FEATURES: Feature[] = [
+  tokensFeature,
+  orgsFeature,
+  auditFeature,
+  jobsFeature,
+  openApiFeature(() => FEATURES),
+  plannedFeature,
+];

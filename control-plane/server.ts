@@ -4,11 +4,14 @@ import type { ServerSettings } from './core/settings.ts';
 import { migrate } from './database/migrate.ts';
 import type { Feature } from './feature.ts';
 import { FEATURES } from './features.ts';
+import { startWorker } from './jobs/worker.ts';
 import { createListener } from './listener/listener.ts';
 import { MIGRATIONS } from './migrations/index.ts';
 import type { Services } from './services.ts';
 
 export interface RunningServer {
+  /** Runs every queued job that is due, and waits for it. */
+  runDueJobs(): Promise<void>;
   stop(): Promise<void>;
 }
 
@@ -53,7 +56,9 @@ export async function startServer(services: Services, features: Feature[] = FEAT
   requireRootAddresses(services.settings);
   requireSeparateForge(services.settings, services.rootUrl);
   await migrate(services.db, MIGRATIONS);
-  const stoppers: (() => Promise<void>)[] = [];
+  const kinds = features.flatMap(({ jobs = [] }) => jobs);
+  const worker = startWorker(services, kinds);
+  const stoppers = [() => worker.stop()];
   const stop = async (): Promise<void> => {
     for (const stopper of stoppers.splice(0)) await stopper();
   };
@@ -66,5 +71,5 @@ export async function startServer(services: Services, features: Feature[] = FEAT
     await stop();
     throw error;
   }
-  return { stop };
+  return { runDueJobs: () => worker.runDue(), stop };
 }

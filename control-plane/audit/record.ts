@@ -1,12 +1,10 @@
-import { createHash } from 'node:crypto';
-import type { RowOf } from '../database/table.ts';
-import { auditChains, auditEvents } from '../migrations/0001-core.ts';
+import { auditChains } from '../migrations/0001-core.ts';
+import { signedAuditEvents } from '../migrations/0002-jobs.ts';
 import type { Services } from '../services.ts';
-
-export type AuditEvent = RowOf<typeof auditEvents>;
+import { type AuditEvent, BEFORE_FIRST_EVENT, hashOfEvent, signatureOf } from './chain.ts';
+import { sealUpTo } from './seal.ts';
 
 export const OPERATOR_CHAIN = 0;
-export const FIRST_PREVIOUS_HASH = '0'.repeat(64);
 /** For what the service does by itself. */
 export const SYSTEM_ACTOR = 'system:forgeward';
 
@@ -20,35 +18,33 @@ export interface AuditEntry {
   fields: Record<string, unknown>;
 }
 
-export function hashOfEvent(event: Omit<AuditEvent, 'id' | 'hash'>): string {
-  const { previous_hash, chain_id, sequence, action, actor, fields_json, created_at } = event;
-  const content = [previous_hash, chain_id, sequence, action, actor, fields_json, created_at.toISOString()];
-  return createHash('sha256').update(JSON.stringify(content)).digest('hex');
-}
-
 /** Adds an event to its chain. It must share the transaction of the change that it records, and should come last in it. */
 export async function recordAudit(
-  { db, clock }: Services,
+  services: Services,
   { orgId, actor, action, fields }: AuditEntry,
 ): Promise<AuditEvent> {
+  const { db, clock, keyring } = services;
   if (!db.isInTransaction()) throw new Error('an audit event needs the transaction of its change');
   const id = orgId ?? OPERATOR_CHAIN;
   const chains = db.of(auditChains);
   let head = await chains.lock({ id });
   if (!head) {
-    await chains.createAll([{ id, sequence: 0, hash: FIRST_PREVIOUS_HASH }], { ignoreDuplicates: true });
+    await chains.createAll([{ id, ...BEFORE_FIRST_EVENT }], { ignoreDuplicates: true });
     head = (await chains.lock({ id }))!;
   }
   const content = {
     chain_id: id,
     sequence: head.sequence + 1,
     action,
-    actor,
+    // Half a surrogate pair would come back from the database changed, and fail the hash.
+    actor: Buffer.from(actor).toString(),
     fields_json: JSON.stringify(fields),
     created_at: clock.now(),
     previous_hash: head.hash,
   };
-  const event = await db.of(auditEvents).create({ ...content, hash: hashOfEvent(content) });
+  const hash = hashOfEvent(content);
+  const event = await db.of(signedAuditEvents).create({ ...content, hash, signature: signatureOf(keyring, hash) });
   await chains.update({ id }, { sequence: event.sequence, hash: event.hash });
+  db.afterCommit(() => sealUpTo(services, event));
   return event;
 }

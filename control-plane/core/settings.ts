@@ -42,6 +42,12 @@ export const SERVER_SETTINGS = z.object({
   FORGEWARD_OUTBOUND_ALLOW: addressRanges.default([]),
   FORGEWARD_READS_PER_MINUTE: count.default(600),
   FORGEWARD_WRITES_PER_MINUTE: count.default(60),
+  FORGEWARD_CRON: z
+    .string()
+    .toLowerCase()
+    .pipe(z.enum(['on', 'off']))
+    .default('on'),
+  FORGEWARD_OPERATOR_RETENTION_DAYS: count.min(90).max(36_500).default(730),
   FORGEWARD_EXCHANGE_SCOPES: list
     .pipe(z.array(z.enum(SCOPES).exclude(['*', 'tokens:manage'])))
     .default(['orgs:read', 'findings:read', 'findings:write', 'sboms:write', 'deployments:write']),

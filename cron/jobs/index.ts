@@ -1,3 +1,4 @@
 import type { CronJob } from '../job.ts';
+import { retention } from './retention.ts';
 
-export const CRON_JOBS: CronJob[] = [];
+export const CRON_JOBS: CronJob[] = [retention];

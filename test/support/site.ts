@@ -4,6 +4,7 @@ import { createLog } from '../../control-plane/core/log.ts';
 import { startServer } from '../../control-plane/server.ts';
 import { API_PATH, openServices } from '../../control-plane/services.ts';
 import { storeToken } from '../../control-plane/tokens/store.ts';
+import { CRON_JOBS } from '../../cron/jobs/index.ts';
 import { freePort } from '../../plugin/host/ports.ts';
 import { startGitea } from './gitea.ts';
 import { startMysql } from './mysql.ts';
@@ -124,6 +125,12 @@ export async function startSite(gitea, { env: extra = {}, home = scratchFolder()
       };
       return { id, slug, path: `/orgs/${slug}`, owner, addMember };
     },
+
+    /** Runs every queued job that is due on the test's clock, and those that they add, and waits for them. */
+    runDueJobs: () => server.runDueJobs(),
+    /** Runs a scheduled job once and gives its result. No scheduler runs by itself in a test's site. */
+    runCronJob: (name) =>
+      CRON_JOBS.find((job) => job.name === name).run(services, { signal: new AbortController().signal }),
 
     async stop() {
       await server.stop();

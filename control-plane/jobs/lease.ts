@@ -1,0 +1,38 @@
+import { MINUTE_MS } from '../core/clock.ts';
+import { LoggableError } from '../core/log.ts';
+import type { Services } from '../services.ts';
+
+export const LEASE_MS = MINUTE_MS;
+const RENEW_EVERY_MS = LEASE_MS / 4;
+
+export class LeaseLost extends LoggableError {
+  constructor() {
+    super('another process has taken the job over');
+  }
+}
+
+/** Renews a lease while `work` runs. `renew` gives the number of rows that still hold it: with none, `work` is aborted. */
+export async function whileLeased<Result>(
+  { log }: Services,
+  renew: () => Promise<number>,
+  stopping: AbortSignal,
+  work: (signal: AbortSignal) => Promise<Result>,
+): Promise<Result> {
+  // AbortSignal.any would leak a little for each job, for as long as `stopping` lives.
+  const controller = new AbortController();
+  const stop = (): void => controller.abort(stopping.reason);
+  if (stopping.aborted) stop();
+  stopping.addEventListener('abort', stop);
+  const timer = setInterval(() => {
+    renew().then(
+      (held) => held > 0 || controller.abort(new LeaseLost()),
+      (err: unknown) => log.warn({ err }, 'could not renew a lease'),
+    );
+  }, RENEW_EVERY_MS);
+  try {
+    return await work(controller.signal);
+  } finally {
+    clearInterval(timer);
+    stopping.removeEventListener('abort', stop);
+  }
+}
