@@ -93,7 +93,7 @@ onSqlite('a bad body is a problem that names the cause and quotes no value', asy
     [new URLSearchParams({ title: 'hush' }), 415, /application\/json/],
   ]) {
     const answer = await api('POST', '/notes', body, headers);
-    t.is(answer.status, status, String(detail));
+    t.is(answer.status, status, answer.body.detail);
     t.regex(answer.body.detail, detail);
     t.notRegex(JSON.stringify(answer.body), /hush/);
   }

@@ -68,6 +68,6 @@ export function send(api, route, { params = {}, query, body }, slug) {
   const path = route.path.replace(/\{(\w+)\}/g, (_, name) =>
     encodeURIComponent(namesOrg(route, name) ? slug : (params[name] ?? choicesOf(route, name)?.[0] ?? 1)),
   );
-  const search = query ? `?${new URLSearchParams(query)}` : '';
+  const search = query ? `?${new URLSearchParams(query).toString()}` : '';
   return api(route.method.toUpperCase(), (route.atSiteRoot ? '/' : '') + path + search, body);
 }
