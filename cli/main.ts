@@ -9,13 +9,15 @@ import * as demo from './commands/demo.ts';
 import * as doctor from './commands/doctor.ts';
 import * as install from './commands/install.ts';
 import * as jobs from './commands/jobs.ts';
+import * as migrate from './commands/migrate.ts';
 import * as override from './commands/override.ts';
 import * as rules from './commands/rules.ts';
 import * as scan from './commands/scan.ts';
+import * as serve from './commands/serve.ts';
 import * as uninstall from './commands/uninstall.ts';
 import { VERSION } from './version.ts';
 
-const COMMANDS = [install, uninstall, doctor, demo, scan, rules, override, jobs, cron, audit];
+const COMMANDS = [install, uninstall, doctor, demo, serve, migrate, scan, rules, override, jobs, cron, audit];
 
 /** 1 is kept for a check that ran and failed. */
 const EXIT_ERROR = 2;

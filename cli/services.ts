@@ -8,12 +8,12 @@ export async function withServices<Result>(
   work: (services: Services) => Promise<Result>,
 ): Promise<Result> {
   const { home, settings } = contextOf(command);
-  const [{ openServices }, { migrate }, { MIGRATIONS }] = await Promise.all([
-    import('../control-plane/services.ts'),
+  const [{ openCheckedServices }, { migrate }, { MIGRATIONS }] = await Promise.all([
+    import('../control-plane/setup/database.ts'),
     import('../control-plane/database/migrate.ts'),
     import('../control-plane/migrations/index.ts'),
   ]);
-  const services = await openServices(home, settings.server);
+  const services = await openCheckedServices(home, settings.server);
   try {
     await migrate(services.db, MIGRATIONS);
     return await work(services);

@@ -1,9 +1,10 @@
-import { readFileSync } from 'node:fs';
+import { existsSync, readFileSync, realpathSync } from 'node:fs';
 import { join } from 'node:path';
 import { parseEnv } from 'node:util';
 import { z } from 'zod';
 import { SERVER_SETTINGS, type ServerSettings } from '../control-plane/core/settings.ts';
 import type { HookSettings } from '../hooks/config.ts';
+import { replaceFile } from '../hooks/policy/write.ts';
 import { decodeText } from './text-file.ts';
 
 export const SETTINGS_FILE = 'forgeward.env';
@@ -42,6 +43,17 @@ export function loadSettings(home: string, environment: NodeJS.ProcessEnv = proc
       spoolMaxEvents: values.FORGEWARD_SPOOL_MAX_EVENTS,
     },
   };
+}
+
+/** Sets these in the settings file and keeps its other lines. Only its owner may read it afterwards. */
+export function writeSettings(home: string, values: Record<string, string>): void {
+  const named = join(home, SETTINGS_FILE);
+  const path = existsSync(named) ? realpathSync(named) : named;
+  const text = existsSync(path) ? decodeText(readFileSync(path)).trimEnd() : '';
+  const nameIn = (line: string): string => /^\s*(?:export\s+)?(\w+)\s*=/.exec(line)?.[1]?.toUpperCase() ?? '';
+  const kept = text ? text.split(/\r\n?|\n/).filter((line) => !Object.hasOwn(values, nameIn(line))) : [];
+  const added = Object.entries(values).map(([name, value]) => `${name}=${value}`);
+  replaceFile(path, `${[...kept, ...added].join('\n')}\n`, 0o600);
 }
 
 function readSettingsFile(path: string): Record<string, string> {

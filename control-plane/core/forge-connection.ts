@@ -11,6 +11,11 @@ function tokenFile(keyring: Keyring): string {
   return join(keyring.folder, 'forge-token');
 }
 
+export function storedForgeToken(keyring: Keyring): string | undefined {
+  const path = tokenFile(keyring);
+  return existsSync(path) ? keyring.decrypt(PURPOSE, readFileSync(path, 'utf8')) : undefined;
+}
+
 /** Keeps the token of our site-admin service account. */
 export function storeForgeToken(keyring: Keyring, token: string): void {
   replaceFile(tokenFile(keyring), keyring.encrypt(PURPOSE, token), 0o600);
@@ -18,7 +23,8 @@ export function storeForgeToken(keyring: Keyring, token: string): void {
 
 /** Without an address or a token, every call fails as an unavailable forge does. */
 export function connectForge(settings: ServerSettings, keyring: Keyring): ForgeApi {
-  const path = tokenFile(keyring);
-  const stored = (): string => (existsSync(path) ? keyring.decrypt(PURPOSE, readFileSync(path, 'utf8')) : '');
-  return new ForgeApi(settings.FORGEWARD_FORGE_URL ?? '', settings.FORGEWARD_FORGE_TOKEN ?? stored());
+  return new ForgeApi(
+    settings.FORGEWARD_FORGE_URL ?? '',
+    settings.FORGEWARD_FORGE_TOKEN ?? storedForgeToken(keyring) ?? '',
+  );
 }

@@ -3,7 +3,7 @@ import type { HookSettings } from '../../hooks/config.ts';
 import { ForgeApi } from '../api.ts';
 import { isRoot } from '../host/accounts.ts';
 import { programsNamed } from '../host/files.ts';
-import { freePort } from '../host/ports.ts';
+import { freePort, LOOPBACK } from '../host/ports.ts';
 import { install, openIfEmpty } from '../install/install.ts';
 import { getProgram } from '../programs/get.ts';
 import { GITEA } from '../programs/pinned.ts';
@@ -18,6 +18,8 @@ export interface DemoOptions {
 
 export interface Demo {
   gitea: LocalGitea;
+  /** The site root, which Gitea sends clients to. Nothing listens there yet. */
+  rootUrl: string;
   org: string;
   engine: string;
   /** The address of a repository to play in, with the administrator's credentials in it. */
@@ -27,6 +29,8 @@ export interface Demo {
 const ORG = 'demo';
 const REPOSITORY = 'playground';
 
+export const demoGiteaFolder = (home: string): string => join(home, 'gitea');
+
 async function createUnlessPresent(api: ForgeApi, path: string, collection: string, body: object): Promise<void> {
   if ((await api.try('GET', path)).status === 404) await api.call('POST', collection, body);
 }
@@ -35,11 +39,15 @@ async function createUnlessPresent(api: ForgeApi, path: string, collection: stri
 export async function startDemo({ home, settings, port, report }: DemoOptions): Promise<Demo> {
   if (programsNamed('git').length === 0) throw new Error('git is not installed');
   // Found out now, and not after a download.
-  await freePort(port);
+  const rootUrl = `http://${LOOPBACK}:${await freePort(port)}`;
   const program = await getProgram(GITEA, report);
   report(`Starting Gitea in ${home}`);
   if (isRoot()) openIfEmpty(home);
-  const gitea = await startLocalGitea({ program, folder: join(home, 'gitea'), port });
+  const gitea = await startLocalGitea({
+    program,
+    folder: demoGiteaFolder(home),
+    settings: { server: { ROOT_URL: `${rootUrl}/` } },
+  });
   try {
     report('Installing push protection');
     const { engine } = install({ home, settings, target: { kind: 'forge', path: gitea.appIni } });
@@ -48,10 +56,10 @@ export async function startDemo({ home, settings, port, report }: DemoOptions): 
     await createUnlessPresent(api, `/orgs/${ORG}`, '/orgs', { username: ORG, visibility: 'private' });
     await createUnlessPresent(api, `/repos/${ORG}/${REPOSITORY}`, `/orgs/${ORG}/repos`, { name: REPOSITORY });
 
-    const cloneUrl = new URL(`/${ORG}/${REPOSITORY}.git`, gitea.url);
+    const cloneUrl = new URL(`/${ORG}/${REPOSITORY}.git`, rootUrl);
     cloneUrl.username = gitea.admin.user;
     cloneUrl.password = gitea.admin.token;
-    return { gitea, org: ORG, engine, cloneUrl: cloneUrl.href };
+    return { gitea, rootUrl, org: ORG, engine, cloneUrl: cloneUrl.href };
   } catch (error) {
     await gitea.stop();
     throw error;

@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { chmodSync, chownSync, existsSync, symlinkSync } from 'node:fs';
+import { chmodSync, chownSync, existsSync, symlinkSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import ava from 'ava';
 import { ForgeApi } from '../../plugin/api.ts';
@@ -41,6 +41,10 @@ test.serial(`as ${isRoot() ? 'root' : 'this user'}, prints its ready line, stops
   const user = await fetch(`${ready.root_url}/api/v1/user`, { headers: { authorization } });
   t.like(await user.json(), { login: ready.forge_user, is_admin: true });
   await new ForgeApi(ready.root_url, ready.forge_token).call('POST', `/orgs/${ready.org}/repos`, { name: 'kept' });
+  const get = (url, token) => fetch(url, { headers: { authorization: `Bearer ${token}` } });
+  t.is((await (await get(`${ready.base_url}/users/me`, ready.token)).json()).login, ready.forge_user);
+  t.is((await get(`${ready.base_url}/orgs/${ready.org}`, ready.token)).status, 200);
+  t.regex((await forgeward(['doctor', '--home', home])).stdout, /ok +\S+ is served by Forgeward/);
 
   t.regex((await forgeward(args)).stderr, /already running/);
   t.regex((await forgeward([...args, '--port', new URL(ready.root_url).port])).stderr, /port \d+ is in use/);
@@ -50,6 +54,8 @@ test.serial(`as ${isRoot() ? 'root' : 'this user'}, prints its ready line, stops
   const again = JSON.parse((await startDemo(t, [FORGEWARD, ...args], /\n/)).stdout);
   const api = new ForgeApi(again.root_url, ready.forge_token);
   t.is((await api.try('GET', `/repos/${ready.org}/kept`)).status, 200);
+  t.is(again.token, ready.token);
+  t.is((await get(`${again.base_url}/users/me`, ready.token)).status, 200);
 });
 
 test.serial('as an ordinary user, shows both pushes and commands that work, in a home of its own', async (t) => {
@@ -66,6 +72,12 @@ test.serial('as an ordinary user, shows both pushes and commands that work, in a
   const commands = /another terminal:([^]*)Other commands/.exec(stdout)[1];
   t.regex((await run('sh', ['-c', commands], { cwd: scratchFolder() })).output, REJECTION);
   t.is(await stop('SIGINT'), 0);
+});
+
+ava('refuses the home of a real install', async (t) => {
+  const home = scratchFolder();
+  writeFileSync(join(home, 'forgeward.env'), 'FORGEWARD_FORGE_URL=http://forge.invalid\n');
+  t.regex((await forgeward(['demo', '--port', '0', '--home', home])).stderr, /serves a real forge/);
 });
 
 ava('install.sh shows its usage, and says what is missing', async (t) => {

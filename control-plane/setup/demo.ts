@@ -1,0 +1,56 @@
+import { join } from 'node:path';
+import { ForgeApi } from '../../plugin/api.ts';
+import { readIfPresent, replaceFile } from '../../plugin/host/files.ts';
+import { mintServiceToken } from '../../plugin/install/service-account.ts';
+import type { LocalGitea } from '../../plugin/local/gitea.ts';
+import { recordAudit, SYSTEM_ACTOR } from '../audit/record.ts';
+import { DAY_MS, later } from '../core/clock.ts';
+import { storedForgeToken, storeForgeToken } from '../core/forge-connection.ts';
+import type { ServerSettings } from '../core/settings.ts';
+import { tokens } from '../migrations/0001-core.ts';
+import { openKeyring, type Services } from '../services.ts';
+import { hashCredential, storeToken } from '../tokens/store.ts';
+import { faultOfToken } from './forge-token.ts';
+
+const PURPOSE = 'demo token';
+const TOKEN_DAYS = 90;
+
+export async function ensureDemoServiceAccount(
+  home: string,
+  settings: ServerSettings,
+  gitea: LocalGitea,
+): Promise<void> {
+  const keyring = openKeyring(home, settings);
+  const stored = storedForgeToken(keyring);
+  if (stored && !(await faultOfToken(new ForgeApi(gitea.url, stored)))) return;
+  storeForgeToken(keyring, await mintServiceToken((args) => gitea.command(args)));
+}
+
+/** A personal access token of the demo's user, with every scope. It stays the same from run to run while it works. */
+export async function demoToken(services: Services, gitea: LocalGitea): Promise<string> {
+  const { db, clock, keyring } = services;
+  const file = join(keyring.folder, 'demo-token');
+  const sealed = readIfPresent(file);
+  if (sealed) {
+    const value = keyring.decrypt(PURPOSE, sealed);
+    const kept = await db.of(tokens).find({ hash: hashCredential(value), revoked_at: null });
+    if (kept && kept.expires_at > later(clock.now(), DAY_MS)) return value;
+  }
+  const { id } = (await new ForgeApi(gitea.url, gitea.admin.token).call('GET', '/user')) as { id: number };
+  const minted = await db.transaction(async () => {
+    const expires_at = later(clock.now(), TOKEN_DAYS * DAY_MS);
+    const owner = { user_id: id, created_by: SYSTEM_ACTOR };
+    const { value, token } = await storeToken(services, {
+      kind: 'personal',
+      name: 'demo',
+      scopes: ['*'],
+      expires_at,
+      ...owner,
+    });
+    const fields = { token_id: token.id, name: token.name, scopes: token.scopes };
+    await recordAudit(services, { orgId: null, actor: SYSTEM_ACTOR, action: 'token.created', fields });
+    return value;
+  });
+  replaceFile(file, keyring.encrypt(PURPOSE, minted), 0o600);
+  return minted;
+}
