@@ -5,8 +5,8 @@ set -eu
 usage() {
   cat <<'USAGE'
 Usage:
-  ./install.sh --demo [--port N] [--json]   run a protected Gitea on this machine
-  ./install.sh --forge-config APP_INI       protect every repository of a Gitea or Forgejo
+  ./install.sh --demo [--port N] [--json]   run a protected Gitea and the control plane on this machine
+  ./install.sh --forge-config APP_INI       protect every repository of a Gitea or Forgejo, and set up the control plane
   ./install.sh --repo BARE                  protect one bare repository
 
 Other options, such as --home DIR, go to "forgeward demo" or "forgeward install".
@@ -51,8 +51,8 @@ checkout=$(CDPATH='' cd -- "$(dirname -- "$0")" && pwd)
 
   installed=node_modules/.forgeward-lockfile
   if ! cmp -s package-lock.json "$installed"; then
-    step "Installing packages"
-    npm ci --include=dev || fail "npm could not install the packages; its reason is above"
+    step "Installing packages (where SQLite has to be compiled, this takes a few minutes)"
+    npm ci --include=dev || fail "npm could not install the packages; its reason is above. Compiling SQLite takes python3, make and a C++ compiler"
     cp package-lock.json "$installed"
   fi
 

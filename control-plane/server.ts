@@ -23,7 +23,7 @@ const LISTEN_FAILURES: Record<string, string> = {
 };
 
 /** The container registry needs `/v2/` at the top of the host, and so do the paths that we answer. */
-export function requireRootAddresses(settings: ServerSettings): void {
+function requireRootAddresses(settings: ServerSettings): void {
   for (const name of ['FORGEWARD_ROOT_URL', 'FORGEWARD_FORGE_URL'] as const) {
     const url = settings[name] && new URL(settings[name]);
     if (url && url.href !== `${url.origin}/`) {
@@ -41,6 +41,11 @@ function requireSeparateForge({ FORGEWARD_FORGE_URL: forge, FORGEWARD_LISTEN: li
   }
 }
 
+export function requireUsableAddresses(settings: ServerSettings, rootUrl: string): void {
+  requireRootAddresses(settings);
+  requireSeparateForge(settings, rootUrl);
+}
+
 async function listen(server: Server, { host, port }: ServerSettings['FORGEWARD_LISTEN']): Promise<void> {
   try {
     await once(server.listen({ host, port }), 'listening');
@@ -53,8 +58,7 @@ async function listen(server: Server, { host, port }: ServerSettings['FORGEWARD_
 
 /** Migrates, starts the features' own work, and listens. When it fails, nothing is left running. */
 export async function startServer(services: Services, features: Feature[] = FEATURES): Promise<RunningServer> {
-  requireRootAddresses(services.settings);
-  requireSeparateForge(services.settings, services.rootUrl);
+  requireUsableAddresses(services.settings, services.rootUrl);
   await migrate(services.db, MIGRATIONS);
   const kinds = features.flatMap(({ jobs = [] }) => jobs);
   const worker = startWorker(services, kinds);

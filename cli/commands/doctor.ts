@@ -1,30 +1,40 @@
 import type { Command } from 'commander';
-import { examineHook, examineTarget } from '../../plugin/install/doctor.ts';
-import type { TargetOptions } from '../../plugin/install/targets.ts';
+import { type Examination, examineHook, examineTarget } from '../../plugin/install/doctor.ts';
+import { recordedTargets, type TargetOptions } from '../../plugin/install/targets.ts';
 import { contextOf, defineCommand } from '../command.ts';
 import { selectedTargets, withTargetOptions } from '../target-options.ts';
 
-export function register(program: Command): void {
-  const summary = 'prove protection with a canary push, and name what is wrong';
-  withTargetOptions(defineCommand(program, 'doctor', summary)).action((options: TargetOptions, command: Command) => {
-    const { home, settings } = contextOf(command);
-    const targets = selectedTargets(home, options);
-    if (targets.length === 0) {
-      console.log(`Nothing is installed from ${home}. Run "forgeward install", or name another --home.`);
-      process.exitCode = 1;
-      return;
-    }
+/** Prints them, and says whether they are free of problems. */
+function report(examinations: Examination[]): boolean {
+  for (const { subject, checks } of examinations) {
+    console.log([subject, ...checks.map(({ status, message }) => `  ${status.padEnd(8)} ${message}`)].join('\n'));
+  }
+  return examinations.every(({ checks }) => checks.every(({ status }) => status !== 'problem'));
+}
 
-    const examinations = [examineHook(home, settings.hook), ...targets.map((target) => examineTarget(home, target))];
-    for (const { subject, checks } of examinations) {
-      console.log([subject, ...checks.map(({ status, message }) => `  ${status.padEnd(8)} ${message}`)].join('\n'));
-    }
-    const isWell = examinations.every(({ checks }) => checks.every(({ status }) => status !== 'problem'));
-    console.log(
-      isWell
-        ? '\nPushes are protected.'
-        : '\nProtection is not in order. Running "forgeward install" again restores the hook and its settings.',
-    );
-    if (!isWell) process.exitCode = 1;
-  });
+async function doctor(options: TargetOptions, command: Command): Promise<void> {
+  const { home, settings } = contextOf(command);
+  const targets = selectedTargets(home, options);
+  const isProtected =
+    targets.length > 0 &&
+    report([examineHook(home, settings.hook), ...targets.map((target) => examineTarget(home, target))]);
+
+  let isServing = true;
+  if (settings.server.FORGEWARD_FORGE_URL && !options.repo) {
+    const { examineControlPlane } = await import('../../control-plane/setup/doctor.ts');
+    isServing = report([await examineControlPlane(home, settings.server, recordedTargets(home))]);
+  }
+
+  if (targets.length === 0)
+    console.log(`Nothing is installed from ${home}. Run "forgeward install", or name another --home.`);
+  else if (isProtected) console.log('\nPushes are protected.');
+  else
+    console.log('\nProtection is not in order. Running "forgeward install" again restores the hook and its settings.');
+  if (!isServing) console.log('The control plane is not in order.');
+  if (!isProtected || !isServing) process.exitCode = 1;
+}
+
+export function register(program: Command): void {
+  const summary = 'prove protection with a canary push, check the control plane, and name what is wrong';
+  withTargetOptions(defineCommand(program, 'doctor', summary)).action(doctor);
 }

@@ -1,8 +1,25 @@
 import type { Command } from 'commander';
 import { uninstall } from '../../plugin/install/install.ts';
+import { SERVICE_ACCOUNT } from '../../plugin/install/service-account.ts';
 import type { TargetOptions } from '../../plugin/install/targets.ts';
 import { contextOf, defineCommand } from '../command.ts';
+import { loadSettings } from '../settings.ts';
 import { selectedTargets, withTargetOptions } from '../target-options.ts';
+
+const WHAT_STAYS = `
+The control plane, its data and its access to the forge stay. To remove them too:
+  1. Lead clients to the forge again, and stop "forgeward serve".
+  2. In the forge, delete the site administrator ${SERVICE_ACCOUNT}, or the token that you gave.
+  3. Delete the home directory, and the MySQL database if you use one.`;
+
+function hasControlPlane(home: string): boolean {
+  try {
+    return loadSettings(home).server.FORGEWARD_FORGE_URL !== undefined;
+  } catch {
+    // A bad setting must not fail an uninstall.
+    return true;
+  }
+}
 
 export function register(program: Command): void {
   const summary = 'remove the hook from a forge or repository (default: from all that this home protects)';
@@ -15,5 +32,6 @@ export function register(program: Command): void {
       const outcome = changes.length > 0 ? 'is no longer protected' : 'was not protected; nothing changed';
       console.log([...changes, `The ${target.kind} at ${target.path} ${outcome}.`].join('\n'));
     }
+    if (targets.some(({ kind }) => kind === 'forge') && hasControlPlane(home)) console.log(WHAT_STAYS);
   });
 }

@@ -58,6 +58,10 @@ export function asAccount<Result>(account: Account | undefined, work: () => Resu
   }
 }
 
+export function canRead(path: string, account: Account): boolean {
+  return spawnSync('/bin/sh', ['-c', 'test -r "$1"', 'sh', path], { ...account, cwd: '/' }).status === 0;
+}
+
 /** The outermost existing part of `path` that the account can neither enter nor run, if there is one. */
 export function barrierTo(path: string, account: Account | undefined): string | undefined {
   if (!account || dirname(path) === path) return undefined;

@@ -60,9 +60,9 @@ export async function startGitea(options = {}) {
     /** Runs a Forgeward command on this forge's own home. */
     forgeward: (...args) => forgeward([...args, '--home', home]),
 
-    /** Installs push protection, and gives what the installer printed. */
+    /** Installs push protection alone, and gives what the installer printed. */
     async protect(...args) {
-      const result = await forgeward(['install', '--home', home, '--forge-config', appIni, ...args]);
+      const result = await forgeward(['install', '--home', home, '--forge-config', appIni, '--hook-only', ...args]);
       if (result.code !== 0) throw new Error(`install exited ${result.code}:\n${result.output}`);
       return result.stdout;
     },
