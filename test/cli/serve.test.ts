@@ -23,10 +23,13 @@ test.serial('serve names a busy port, a sub-path, and a forge address that is it
   await once(occupant, 'listening');
   t.teardown(() => occupant.close());
   const FORGEWARD_LISTEN = `127.0.0.1:${occupant.address().port}`;
-  for (const [env, message] of [
-    [{}, /cannot listen on 127\.0\.0\.1:\d+: the port is in use/],
-    [{ FORGEWARD_ROOT_URL: 'https://example.com/git/' }, /FORGEWARD_ROOT_URL .* sub-path is not supported/],
-    [{ FORGEWARD_FORGE_URL: `http://${FORGEWARD_LISTEN}` }, /is the site root itself/],
+  for (const { env, message } of [
+    { env: {}, message: /cannot listen on 127\.0\.0\.1:\d+: the port is in use/ },
+    {
+      env: { FORGEWARD_ROOT_URL: 'https://example.com/git/' },
+      message: /FORGEWARD_ROOT_URL .* sub-path is not supported/,
+    },
+    { env: { FORGEWARD_FORGE_URL: `http://${FORGEWARD_LISTEN}` }, message: /is the site root itself/ },
   ]) {
     const { code, stderr } = await run('serve', { FORGEWARD_LISTEN, ...env });
     t.is(code, 2);
