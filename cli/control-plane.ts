@@ -2,6 +2,7 @@ import type { ServerSettings } from '../control-plane/core/settings.ts';
 import { startServer } from '../control-plane/server.ts';
 import type { Services } from '../control-plane/services.ts';
 import { openCheckedServices } from '../control-plane/setup/database.ts';
+import { startScheduler } from '../cron/scheduler.ts';
 
 /** All that `serve` and `demo` run. Import this file only when it is needed: it is slow to load. */
 export async function startControlPlane(
@@ -9,15 +10,17 @@ export async function startControlPlane(
   settings: ServerSettings,
 ): Promise<{ services: Services; stop(): Promise<void> }> {
   const services = await openCheckedServices(home, settings);
-  const server = await startServer(services).catch(async (error: unknown) => {
+  const parts: { stop(): Promise<void> }[] = [];
+  const stop = async (): Promise<void> => {
+    await Promise.all(parts.map((part) => part.stop()));
     await services.db.close();
-    throw error;
-  });
-  return {
-    services,
-    async stop() {
-      await server.stop();
-      await services.db.close();
-    },
   };
+  try {
+    parts.push(await startServer(services));
+    if (settings.FORGEWARD_CRON === 'on') parts.push(await startScheduler(services));
+  } catch (error) {
+    await stop();
+    throw error;
+  }
+  return { services, stop };
 }

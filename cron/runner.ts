@@ -45,7 +45,7 @@ export async function runByHand(services: Services, job: CronJob, stopping: Abor
     const taken = await takeLease(services, job, {});
     if (!taken) throw new Error(`${job.name} is running in another process`);
     const fields = { name: job.name, now };
-    await recordAudit(services, { orgId: null, actor: 'system:cli', action: 'job.requested', fields });
+    await recordAudit(services, { orgId: null, actor: 'operator:cli', action: 'job.requested', fields });
     return taken;
   });
   const atThatTime = now ? { ...services, clock: { now: () => now } } : services;

@@ -4,7 +4,7 @@ import type { LastRun } from '../../control-plane/migrations/0002-jobs.ts';
 import type { Services } from '../../control-plane/services.ts';
 import { defineCommand } from '../command.ts';
 import { withServices } from '../services.ts';
-import { stopSignal } from '../stop-signal.ts';
+import { watchSignals } from '../signals.ts';
 import { formatTable } from '../table.ts';
 
 export function register(program: Command): void {
@@ -55,7 +55,10 @@ async function run(services: Services, name: string, now?: Date): Promise<LastRu
   const job = CRON_JOBS.find((each) => each.name === name);
   if (!job) throw new Error(`there is no job "${name}"; the jobs are ${CRON_JOBS.map((each) => each.name).join(', ')}`);
   await registerJobs(services, [job]);
-  return runByHand(services, job, stopSignal(), now);
+  const stopping = new AbortController();
+  const untilSignal = watchSignals();
+  void untilSignal().then(() => stopping.abort());
+  return runByHand(services, job, stopping.signal, now);
 }
 
 function parseTime(text: string): Date {

@@ -46,6 +46,7 @@ export function startWorker(services: Services, kinds: JobKind[]): Worker {
 
 class Lane {
   ended = 0;
+  #isFailing = false;
   readonly #running = new Map<number, Promise<void>>();
   readonly #fill = coalesce<void, void>(() => this.#claimAndStart());
 
@@ -82,8 +83,11 @@ class Lane {
           });
         this.#running.set(job.id, attempt);
       }
+      this.#isFailing = false;
     } catch (err) {
-      services.log.warn({ err, kind: kind.name }, 'could not claim jobs');
+      // One line for an outage, not one each second.
+      if (!this.#isFailing) services.log.warn({ err, kind: kind.name }, 'could not claim jobs');
+      this.#isFailing = true;
     }
   }
 }

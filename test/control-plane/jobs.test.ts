@@ -1,15 +1,16 @@
 import { once } from 'node:events';
+import { mock } from 'node:test';
 import ava from 'ava';
 import { DAY_MS, HOUR_MS, later, SECOND_MS } from '../../control-plane/core/clock.ts';
 import { defineJobKind } from '../../control-plane/jobs/kind.ts';
-import { LEASE_MS, LeaseLost } from '../../control-plane/jobs/lease.ts';
+import { LEASE_MS, LeaseLost, whileLeased } from '../../control-plane/jobs/lease.ts';
 import { enqueue } from '../../control-plane/jobs/queue.ts';
 import { startWorker } from '../../control-plane/jobs/worker.ts';
 import { jobs } from '../../control-plane/migrations/0002-jobs.ts';
 import { openServices } from '../../control-plane/services.ts';
 import { withSites } from '../support/site.ts';
 
-const { onBoth } = await withSites(ava);
+const { test, onBoth } = await withSites(ava);
 
 let kinds = 0;
 const kindOf = (definition) => defineJobKind({ name: `kind${++kinds}`, ...definition });
@@ -33,6 +34,23 @@ function gate() {
   const opened = new Promise((resolve) => (open = resolve));
   return { open, opened };
 }
+
+test.serial('a lease is renewed while the work runs, and losing it aborts the work', async (t) => {
+  mock.timers.enable({ apis: ['setInterval'] });
+  t.teardown(() => mock.timers.reset());
+  const stillHeld = [1, 1, 0];
+  const renew = async () => stillHeld.shift();
+  const abortedAfterEach = await whileLeased({}, renew, new AbortController().signal, async (signal) => {
+    const seen = [];
+    while (stillHeld.length > 0) {
+      mock.timers.tick(LEASE_MS / 4);
+      await Promise.resolve();
+      seen.push(signal.aborted);
+    }
+    return seen;
+  });
+  t.deepEqual(abortedAfterEach, [false, false, true]);
+});
 
 onBoth('a job exists only if its change commits, and waits for its time', async (t, site) => {
   const { services, clock } = site;
