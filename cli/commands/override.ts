@@ -1,17 +1,15 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Command } from 'commander';
-import { FINGERPRINT_PATTERN } from '../../hooks/fingerprint.ts';
 import { hookPaths } from '../../hooks/home.ts';
-import type { OperatorOverride, OperatorScope, OverrideSubject } from '../../hooks/policy/formats.ts';
+import type { OperatorOverride, OperatorScope } from '../../hooks/policy/formats.ts';
 import {
   addOperatorOverride,
   listOperatorOverrides,
   removeOperatorOverride,
 } from '../../hooks/policy/operator-overrides.ts';
-import { knownRules, ruleSetOf } from '../../hooks/policy/operator-rules.ts';
-import { DEFAULT_OVERRIDE_DAYS, globMatcher, MAX_OVERRIDE_DAYS } from '../../hooks/policy/overrides.ts';
-import { Redactor } from '../../hooks/report/redactor.ts';
+import { checkOverride, OVERRIDE_KINDS, type OverrideRequest } from '../../hooks/policy/override-request.ts';
+import { DEFAULT_OVERRIDE_DAYS, MAX_OVERRIDE_DAYS } from '../../hooks/policy/overrides.ts';
 import { printable } from '../../hooks/report/text.ts';
 import { contextOf, defineCommand } from '../command.ts';
 import { formatTable } from '../table.ts';
@@ -50,15 +48,9 @@ export function register(program: Command): void {
     .option('--json', 'print the override as JSON')
     .action(async (options: AddOptions, command: Command) => {
       const home = installedHome(command);
-      if (!options.reason.trim()) throw new Error('--reason must not be empty');
-      const redactor = new Redactor(ruleSetOf(home).scanner.engines, []);
-      if (options.path && redactor.redact(options.path) !== options.path) {
-        throw new Error('--path holds a credential: use a wildcard in its place');
-      }
       const added = await addOperatorOverride(home, {
-        subject: subjectOf(options, home),
+        ...checkedRequest(options, home),
         scope: scopeOf(options),
-        reason: redactor.redact(options.reason.trim()),
         expiresAt: parseExpiry(options.expires),
       });
       console.log(
@@ -99,25 +91,14 @@ function requireOne(options: AddOptions, names: (keyof AddOptions)[]): void {
   throw new Error(`give exactly one of ${names.map((name) => `--${name}`).join(', ')}`);
 }
 
-function subjectOf(options: AddOptions, home: string): OverrideSubject {
+function checkedRequest(options: AddOptions, home: string): OverrideRequest {
   requireOne(options, ['path', 'rule', 'match']);
-  const { path, rule, match = '' } = options;
-  if (path !== undefined) {
-    if (!path.trim()) throw new Error('--path must not be empty');
-    globMatcher(path);
-    return { kind: 'path', path_pattern: path };
-  }
-  if (rule !== undefined) {
-    if (!knownRules(home).some(({ id }) => id === rule)) {
-      throw new Error('--rule names no rule: the id stands in brackets in the rejection, and in forgeward rules list');
-    }
-    return { kind: 'rule', rule_id: rule };
-  }
-  const fingerprint = match.trim().toLowerCase();
-  if (!FINGERPRINT_PATTERN.test(fingerprint)) {
-    throw new Error('--match takes the fingerprint from the rejection (32 hexadecimal digits), not the value');
-  }
-  return { kind: 'match', fingerprint };
+  const kind = OVERRIDE_KINDS.find((name) => options[name] !== undefined)!;
+  return checkOverride(
+    home,
+    { kind, value: options[kind]!, reason: options.reason },
+    (part, fault) => new Error(`--${part} ${fault}`),
+  );
 }
 
 function scopeOf(options: AddOptions): OperatorScope {
