@@ -4,6 +4,7 @@ import { jobsFeature } from './jobs/feature.ts';
 import { openApiFeature } from './openapi/feature.ts';
 import { orgsFeature } from './orgs/feature.ts';
 import { plannedFeature } from './planned/feature.ts';
+import { pushProtectionFeature } from './push-protection/feature.ts';
 import { tokensFeature } from './tokens/feature.ts';
 
 export const FEATURES: Feature[] = [
@@ -11,6 +12,7 @@ export const FEATURES: Feature[] = [
   orgsFeature,
   auditFeature,
   jobsFeature,
+  pushProtectionFeature,
   openApiFeature(() => FEATURES),
   plannedFeature,
 ];

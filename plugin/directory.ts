@@ -114,6 +114,18 @@ export class ForgeDirectory {
     return this.#list(repositorySchema, forgePath`/orgs/${slug}/repos`);
   }
 
+  /** Every repository in the forge with a higher id. */
+  async repositoriesAfter(id: number): Promise<ForgeRepository[]> {
+    const found: ForgeRepository[] = [];
+    const itemsOf = (body: unknown): unknown[] => parse(z.object({ data: z.array(z.unknown()) }), body).data;
+    for await (const item of this.api.list('/repos/search?private=true&sort=id&order=desc', itemsOf)) {
+      const repository = parse(repositorySchema, item);
+      if (repository.id <= id) break;
+      found.push(repository);
+    }
+    return found;
+  }
+
   repository(owner: string, name: string): Promise<ForgeRepository | undefined> {
     return this.#find(repositorySchema, forgePath`/repos/${owner}/${name}`);
   }

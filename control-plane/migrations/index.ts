@@ -2,5 +2,6 @@ import type { Migration } from '../database/migrate.ts';
 import { core } from './0001-core.ts';
 import { jobsMigration } from './0002-jobs.ts';
 import { credentials } from './0003-credentials.ts';
+import { pushProtection } from './0004-push-protection.ts';
 
-export const MIGRATIONS: Migration[] = [core, jobsMigration, credentials];
+export const MIGRATIONS: Migration[] = [core, jobsMigration, credentials, pushProtection];

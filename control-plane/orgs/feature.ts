@@ -1,4 +1,7 @@
 import type { Feature } from '../feature.ts';
-import { getOrg } from './routes.ts';
+import { getOrg, getSeats, listOrgs, patchOrg, postOrg, postSeats } from './routes.ts';
 
-export const orgsFeature: Feature = { name: 'Organisations', routes: [getOrg] };
+export const orgsFeature: Feature = {
+  name: 'Organisations',
+  routes: [getOrg, listOrgs, postOrg, patchOrg, getSeats, postSeats],
+};

@@ -1,4 +1,5 @@
 import type { CronJob } from '../job.ts';
+import { reconcile } from './reconcile.ts';
 import { retention } from './retention.ts';
 
-export const CRON_JOBS: CronJob[] = [retention];
+export const CRON_JOBS: CronJob[] = [reconcile, retention];

@@ -1,0 +1,58 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { SECOND_MS } from '../core/clock.ts';
+import type { Feature } from '../feature.ts';
+import { overrides, pushEvents } from '../migrations/0004-push-protection.ts';
+import { recordNewRepositories } from '../orgs/reconcile.ts';
+import { expire } from '../retention/rule.ts';
+import type { Services } from '../services.ts';
+import { drainSpool, stopDraining } from './drain.ts';
+import { PUSH_PROTECTION_ROUTES } from './routes.ts';
+import { hasAnyPolicy, publishSnapshot } from './snapshot.ts';
+
+/** Each runs by itself, so that a slow forge or a long backlog never delays the snapshot. */
+const CHORES = [
+  { name: 'replace the policy snapshot', everyMs: 2 * SECOND_MS, run: publishSnapshot },
+  { name: 'drain the spool', everyMs: 2 * SECOND_MS, run: drainSpool },
+  { name: 'look for new repositories', everyMs: 5 * SECOND_MS, run: watchNewRepositories },
+];
+
+export const pushProtectionFeature: Feature = {
+  name: 'Push protection',
+  routes: PUSH_PROTECTION_ROUTES,
+  retention: [
+    expire(pushEvents, { by: 'occurred_at', org: 'org_id' }),
+    expire(overrides, { by: 'expires_at', org: 'org_id' }),
+  ],
+  async start(services) {
+    // The site must come up even so: git and web traffic passes through it.
+    await publishSnapshot(services).catch((err: unknown) =>
+      services.log.error({ err }, 'cannot replace the policy snapshot'),
+    );
+    const stopping = new AbortController();
+    const running = CHORES.map((chore) => repeat(services, chore, stopping.signal));
+    return async () => {
+      stopping.abort();
+      await Promise.all([stopDraining(services), ...running]);
+    };
+  },
+};
+
+/** A repository that is newer than the snapshot is matched by its owner's name alone, so that time is kept short. */
+async function watchNewRepositories(services: Services): Promise<void> {
+  if (await hasAnyPolicy(services)) await recordNewRepositories(services);
+}
+
+/** Logs when a chore starts to fail and when it recovers, not every attempt. */
+async function repeat(services: Services, chore: (typeof CHORES)[number], signal: AbortSignal): Promise<void> {
+  let isFailing = false;
+  while (await sleep(chore.everyMs, true, { signal }).catch(() => false)) {
+    try {
+      await chore.run(services);
+      if (isFailing) services.log.info(`can ${chore.name} again`);
+      isFailing = false;
+    } catch (err) {
+      if (!isFailing) services.log.warn({ err }, `cannot ${chore.name}`);
+      isFailing = true;
+    }
+  }
+}

@@ -1,0 +1,62 @@
+import { existsSync } from 'node:fs';
+import { readFile } from 'node:fs/promises';
+import { Op } from 'sequelize';
+import { hookPaths } from '../../hooks/home.ts';
+import type { Snapshot, SnapshotOrg } from '../../hooks/policy/formats.ts';
+import { replaceFile } from '../../hooks/policy/write.ts';
+import { orgs } from '../migrations/0001-core.ts';
+import { failureModes, markers, overrides, repositories } from '../migrations/0004-push-protection.ts';
+import { maxRepoId } from '../orgs/reconcile.ts';
+import type { Services } from '../services.ts';
+
+/** Holds only the organisations that have decided something, since every push reads it. */
+export async function buildSnapshot(services: Services): Promise<Snapshot> {
+  const { db, clock } = services;
+  // Before the lists, which may then reach further than it but never less far.
+  const max_repo_id = await maxRepoId(services);
+  const modes = new Map((await db.of(failureModes).findAll({})).map(({ org_id, mode }) => [org_id, mode]));
+  const inForce = await db
+    .of(overrides)
+    .findAll({ is_expiry_audited: false, expires_at: { [Op.gt]: clock.now() } }, { order: [['id', 'ASC']] });
+  const ids = [...new Set([...modes.keys(), ...inForce.map(({ org_id }) => org_id)])];
+  if (!ids.length) return { version: 1, max_repo_id, orgs: [] };
+
+  const entries = new Map<number, SnapshotOrg>();
+  for (const { id, slug } of await db.of(orgs).findAll({ id: ids, deleted_at: null }, { order: [['id', 'ASC']] })) {
+    entries.set(id, { id, name: slug, repo_ids: [], failure_mode: modes.get(id) ?? null, overrides: [] });
+  }
+  const owned = await db.select<{ id: number; org_id: number }>(
+    `SELECT id, org_id FROM ${repositories.name} WHERE org_id IN (:ids) AND deleted_at IS NULL ORDER BY id`,
+    { ids },
+  );
+  for (const { id, org_id } of owned) entries.get(Number(org_id))?.repo_ids.push(Number(id));
+  for (const { id, org_id, repo_id, subject, expires_at } of inForce) {
+    entries.get(org_id)?.overrides.push({ id: String(id), ...subject, repo_id, expires_at: expires_at.toISOString() });
+  }
+  return { version: 1, max_repo_id, orgs: [...entries.values()] };
+}
+
+/** Makes this host's snapshot say what the database says, which also mends a damaged one. */
+export async function publishSnapshot(services: Services, { isAfterChange = false } = {}): Promise<void> {
+  const { db, home } = services;
+  const { policy, snapshot: path } = hookPaths(home);
+  // No hook is installed on this host.
+  if (!existsSync(policy)) return;
+  const outdatedBy = async (): Promise<string | undefined> => {
+    const content = JSON.stringify(await buildSnapshot(services));
+    return content === (await readFile(path, 'utf8').catch(() => '')) ? undefined : content;
+  };
+  // A change always waits its turn: the file may look right while another writer is about to put an older one there.
+  if (!isAfterChange && !(await outdatedBy())) return;
+  // Reading and writing under one lock is what keeps an older snapshot, from any process, off a newer one.
+  await db.transaction(async () => {
+    await db.of(markers).lock({ name: 'snapshot' });
+    const content = await outdatedBy();
+    if (content) replaceFile(path, content);
+  });
+}
+
+/** Whether any organisation's policy could reach a repository that the snapshot does not know yet. */
+export async function hasAnyPolicy({ db }: Services): Promise<boolean> {
+  return Boolean((await db.of(failureModes).find({})) ?? (await db.of(overrides).find({ is_expiry_audited: false })));
+}
