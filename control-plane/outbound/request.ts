@@ -1,0 +1,126 @@
+import { lookup as lookUpHost } from 'node:dns';
+import type { IncomingHttpHeaders } from 'node:http';
+import { isIP, type LookupFunction } from 'node:net';
+import { Agent, buildConnector, request } from 'undici';
+import { SECOND_MS } from '../core/clock.ts';
+import { perServices, type Services } from '../services.ts';
+import { addressRule } from './address-rule.ts';
+
+const DEFAULT_TIMEOUT_MS = 10 * SECOND_MS;
+const DEFAULT_MAX_BYTES = 1024 * 1024;
+
+export interface OutboundRequest {
+  method?: string;
+  headers?: Record<string, string>;
+  body?: string | Buffer;
+  /** For the whole exchange, from looking up the name to the last byte. */
+  timeoutMs?: number;
+  /** The answer's body is cut here. */
+  maxBytes?: number;
+  /** Plain http then reaches only the ranges that the operator lists. */
+  requireTls?: boolean;
+}
+
+export interface OutboundAnswer {
+  status: number;
+  headers: IncomingHttpHeaders;
+  body: Buffer;
+  isTruncated: boolean;
+}
+
+/** The message is for whoever chose the address, and may name it: do not log it. */
+export class OutboundError extends Error {
+  constructor(
+    /** `refused` is our own rule's verdict: nothing was sent. */
+    readonly reason: 'refused' | 'timeout' | 'failed',
+    message: string,
+    options?: ErrorOptions,
+  ) {
+    super(message, options);
+  }
+}
+
+const agents = perServices(({ settings: { FORGEWARD_OUTBOUND_ALLOW: ranges } }) => ({
+  usual: guardedAgent(addressRule(ranges), 'the address is not public, and FORGEWARD_OUTBOUND_ALLOW does not list it'),
+  listedOnly: guardedAgent(
+    addressRule(ranges, { listedOnly: true }),
+    'use https: plain http is only for addresses that FORGEWARD_OUTBOUND_ALLOW lists',
+  ),
+}));
+
+/** The one way to reach an address that a user chose. Gives any status, follows no redirect, throws `OutboundError`. */
+export async function outboundRequest(
+  services: Services,
+  address: string,
+  options: OutboundRequest = {},
+): Promise<OutboundAnswer> {
+  const url = URL.parse(address);
+  if (!url || !/^https?:$/.test(url.protocol)) throw new OutboundError('refused', 'expected an http or https address');
+  const { usual, listedOnly } = agents(services);
+  const agent = options.requireTls && url.protocol === 'http:' ? listedOnly : usual;
+
+  const { timeoutMs = DEFAULT_TIMEOUT_MS } = options;
+  const abort = new AbortController();
+  let timer: NodeJS.Timeout | undefined;
+  // undici heeds the signal only once it has connected.
+  const deadline = new Promise<never>((_resolve, reject) => {
+    timer = setTimeout(() => {
+      reject(new OutboundError('timeout', `no complete answer within ${timeoutMs / SECOND_MS} s`));
+      abort.abort();
+    }, timeoutMs);
+  });
+  try {
+    return await Promise.race([send(agent, url, options, abort.signal), deadline]);
+  } catch (cause) {
+    if (cause instanceof OutboundError) throw cause;
+    const { message, code } = cause as NodeJS.ErrnoException;
+    const reason = code === 'UND_ERR_CONNECT_TIMEOUT' ? 'timeout' : 'failed';
+    throw new OutboundError(reason, message || code || 'the connection failed', { cause });
+  } finally {
+    clearTimeout(timer);
+  }
+}
+
+async function send(
+  dispatcher: Agent,
+  url: URL,
+  { method = 'GET', headers, body, maxBytes = DEFAULT_MAX_BYTES }: OutboundRequest,
+  signal: AbortSignal,
+): Promise<OutboundAnswer> {
+  const answer = await request(url, { dispatcher, method, headers, body, signal });
+  const chunks: Buffer[] = [];
+  let size = 0;
+  for await (const chunk of answer.body as AsyncIterable<Buffer>) {
+    chunks.push(chunk);
+    size += chunk.length;
+    if (size > maxBytes) break;
+  }
+  return {
+    status: answer.statusCode,
+    headers: answer.headers,
+    body: Buffer.concat(chunks, Math.min(size, maxBytes)),
+    isTruncated: size > maxBytes,
+  };
+}
+
+/** Judges the very addresses that a socket is about to use, so a name cannot resolve anew after its check. */
+function guardedAgent(mayConnect: (address: string) => boolean, refusal: string): Agent {
+  const lookup: LookupFunction = (hostname, options, done) => {
+    lookUpHost(hostname, { ...options, all: true }, (error, found) => {
+      if (error) return done(error, []);
+      const permitted = found.filter(({ address }) => mayConnect(address));
+      const [first] = permitted;
+      if (!first) return done(new OutboundError('refused', refusal), []);
+      return options.all ? done(null, permitted) : done(null, first.address, first.family);
+    });
+  };
+  const connect = buildConnector({ lookup });
+  return new Agent({
+    connect(options, done) {
+      // An IP literal is never looked up.
+      const host = options.hostname.replace(/^\[|\]$/g, '');
+      if (isIP(host) && !mayConnect(host)) done(new OutboundError('refused', refusal), null);
+      else connect(options, done);
+    },
+  });
+}
