@@ -14,10 +14,11 @@ import * as override from './commands/override.ts';
 import * as rules from './commands/rules.ts';
 import * as scan from './commands/scan.ts';
 import * as serve from './commands/serve.ts';
+import * as token from './commands/token.ts';
 import * as uninstall from './commands/uninstall.ts';
 import { VERSION } from './version.ts';
 
-const COMMANDS = [install, uninstall, doctor, demo, serve, migrate, scan, rules, override, jobs, cron, audit];
+const COMMANDS = [install, uninstall, doctor, demo, serve, migrate, token, scan, rules, override, jobs, cron, audit];
 
 /** 1 is kept for a check that ran and failed. */
 const EXIT_ERROR = 2;

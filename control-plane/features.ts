@@ -1,14 +1,20 @@
 import { auditFeature } from './audit/feature.ts';
 import type { Feature } from './feature.ts';
+import { federationFeature } from './federation/feature.ts';
 import { jobsFeature } from './jobs/feature.ts';
+import { oauthFeature } from './oauth/feature.ts';
 import { openApiFeature } from './openapi/feature.ts';
 import { orgsFeature } from './orgs/feature.ts';
 import { plannedFeature } from './planned/feature.ts';
 import { pushProtectionFeature } from './push-protection/feature.ts';
+import { ssoFeature } from './sso/feature.ts';
 import { tokensFeature } from './tokens/feature.ts';
 
 export const FEATURES: Feature[] = [
   tokensFeature,
+  oauthFeature,
+  federationFeature,
+  ssoFeature,
   orgsFeature,
   auditFeature,
   jobsFeature,

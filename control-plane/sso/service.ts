@@ -16,3 +16,8 @@ export async function ssoSummary(
   const provider = await ssoProviderOf(services, orgId);
   return { configured: provider !== undefined, protocol: provider?.protocol ?? null };
 }
+
+/** The keyring's purpose for `encrypted_client_secret`, which makes it worthless in another organisation's row. */
+export function clientSecretPurpose(orgId: number): string {
+  return `sso client secret ${orgId}`;
+}

@@ -3,6 +3,7 @@ import { coalesce } from '../core/coalesce.ts';
 import { Problem } from '../http/problems.ts';
 import { tokens } from '../migrations/0001-core.ts';
 import { perServices, type Services } from '../services.ts';
+import { liveMaker } from './maker.ts';
 import type { Principal } from './principal.ts';
 import { hashCredential, type Token } from './store.ts';
 
@@ -24,6 +25,11 @@ export async function authenticate(services: Services, authorization: string | u
   const user = token.user_id === null ? undefined : await userById(services)(token.user_id);
   if (token.user_id !== null && !user?.isEnabled) throw unauthorized("This token's user has been deleted or disabled.");
 
+  const makerId = token.identity?.makerId;
+  if (makerId !== undefined && !(await liveMaker(services, makerId, token.org_id!))) {
+    throw unauthorized("The token that minted this job's JWT has lost its access.");
+  }
+
   if (!token.last_used_at || now.getTime() - token.last_used_at.getTime() >= MINUTE_MS) {
     await services.db.of(tokens).update({ id: token.id }, { last_used_at: now });
   }
@@ -41,11 +47,11 @@ export async function authenticate(services: Services, authorization: string | u
 }
 
 /** A login has no colon, so none of these can pass for a user. */
-function machineActor({ id, identity, oauth_client_id }: Token): string {
+export function machineActor({ id, identity, oauth_client_id }: Token): string {
   if (identity) return `federated:${identity.issuer}#${identity.subject}`;
   return oauth_client_id === null ? `org-token:${id}` : `oauth-client:${oauth_client_id}`;
 }
 
-function unauthorized(detail: string): Problem {
+export function unauthorized(detail: string): Problem {
   return new Problem('unauthorized', detail, { headers: { 'WWW-Authenticate': 'Bearer' } });
 }

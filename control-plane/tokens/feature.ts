@@ -1,4 +1,4 @@
 import type { Feature } from '../feature.ts';
-import { currentUser } from './routes.ts';
+import { tokenRoutes } from './routes.ts';
 
-export const tokensFeature: Feature = { name: 'Tokens', routes: [currentUser] };
+export const tokensFeature: Feature = { name: 'Tokens', routes: tokenRoutes };

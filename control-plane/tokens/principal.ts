@@ -11,6 +11,10 @@ export interface FederatedIdentity {
   /** What an owner's rule gave it. Without one it is a member with no private repository. */
   role: Role;
   repositories: { id: number; permission: 'read' | 'write' }[];
+  /** The rules that gave them. Deleting one revokes the token. */
+  ruleIds?: number[];
+  /** For the runner issuer: the id of the token that minted the JWT. */
+  makerId?: number;
 }
 
 /** The caller of a request. */

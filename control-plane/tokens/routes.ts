@@ -1,14 +1,164 @@
 import { z } from 'zod';
+import { pageOf, pageQuery } from '../http/paging.ts';
 import { defineRoute } from '../http/route.ts';
+import { idParameter } from '../http/schemas.ts';
+import { tokens } from '../migrations/0001-core.ts';
+import type { Services } from '../services.ts';
+import { defaultTtlDays, requireMinter } from './minting.ts';
+import {
+  describeCredential,
+  describeMinted,
+  mintedToken,
+  orgTokenInput,
+  personalTokenInput,
+  tokenList,
+} from './schemas.ts';
+import { type Holder, holderOf, holderToRevokeFrom, mintToken, revokeToken } from './service.ts';
 
-export const currentUser = defineRoute({
-  method: 'get',
-  path: '/users/me',
-  summary: 'Get the calling user',
-  access: 'user',
-  scope: null,
-  responses: { 200: z.object({ id: z.int(), login: z.string(), email: z.string(), is_admin: z.boolean() }) },
-  async handle({ user }) {
-    return { status: 200, body: { id: user.id, login: user.login, email: user.email, is_admin: user.isAdmin } };
-  },
-});
+const params = z.object({ id: idParameter });
+
+const NO_WIDER = 'The token has no scope that the caller lacks, and its value is shown only in this answer.';
+
+async function listTokens(
+  { db }: Services,
+  holder: Holder,
+  query: z.output<typeof pageQuery>,
+): Promise<z.input<typeof tokenList>> {
+  const { rows, next } = await pageOf(db.of(tokens), { ...holder, revoked_at: null }, query);
+  return { tokens: rows.map(describeCredential), next };
+}
+
+export const tokenRoutes = [
+  defineRoute({
+    method: 'get',
+    path: '/users/me',
+    summary: 'Get the calling user',
+    access: 'user',
+    scope: null,
+    responses: { 200: z.object({ id: z.int(), login: z.string(), email: z.string(), is_admin: z.boolean() }) },
+    async handle({ user }) {
+      return { status: 200, body: { id: user.id, login: user.login, email: user.email, is_admin: user.isAdmin } };
+    },
+  }),
+
+  defineRoute({
+    method: 'post',
+    path: '/auth/tokens',
+    summary: "Mint a token of the caller's own kind",
+    description: `A personal access token mints a personal one, and an org token an org token. ${NO_WIDER}`,
+    access: 'token',
+    scope: 'tokens:manage',
+    guard: requireMinter,
+    body: orgTokenInput,
+    responses: { 201: mintedToken },
+    problems: ['forbidden'],
+    async handle({ principal, body }, services) {
+      const ttl_days = body.ttl_days ?? (await defaultTtlDays(services, principal));
+      const minted = await mintToken(services, principal, await holderOf(services, principal), { ...body, ttl_days });
+      return { status: 201, body: describeMinted(minted) };
+    },
+  }),
+
+  defineRoute({
+    method: 'delete',
+    path: '/auth/tokens/{id}',
+    summary: 'Revoke a token',
+    description: "One of the caller's personal access tokens, or an org token of an organisation that the caller owns.",
+    access: 'token',
+    scope: 'tokens:manage',
+    params,
+    responses: { 204: null },
+    problems: ['not-found', 'forbidden'],
+    async handle({ principal, params: { id } }, services) {
+      await revokeToken(services, principal.actor, await holderToRevokeFrom(services, principal, id), id);
+      return { status: 204 };
+    },
+  }),
+
+  defineRoute({
+    method: 'get',
+    path: '/users/me/tokens',
+    summary: "List the caller's personal access tokens",
+    access: 'user',
+    scope: 'tokens:manage',
+    query: pageQuery,
+    responses: { 200: tokenList },
+    async handle({ user, query }, services) {
+      return { status: 200, body: await listTokens(services, { kind: 'personal', user_id: user.id }, query) };
+    },
+  }),
+
+  defineRoute({
+    method: 'post',
+    path: '/users/me/tokens',
+    summary: 'Mint a personal access token',
+    description: NO_WIDER,
+    access: 'user',
+    scope: 'tokens:manage',
+    guard: requireMinter,
+    body: personalTokenInput,
+    responses: { 201: mintedToken },
+    async handle({ principal, user, body }, services) {
+      const minted = await mintToken(services, principal, { kind: 'personal', user_id: user.id }, body);
+      return { status: 201, body: describeMinted(minted) };
+    },
+  }),
+
+  defineRoute({
+    method: 'delete',
+    path: '/users/me/tokens/{id}',
+    summary: 'Revoke a personal access token',
+    access: 'user',
+    scope: 'tokens:manage',
+    params,
+    responses: { 204: null },
+    problems: ['not-found'],
+    async handle({ principal, user, params: { id } }, services) {
+      await revokeToken(services, principal.actor, { kind: 'personal', user_id: user.id }, id);
+      return { status: 204 };
+    },
+  }),
+
+  defineRoute({
+    method: 'get',
+    path: '/orgs/{slug}/tokens',
+    summary: 'List org tokens',
+    access: 'owner',
+    scope: 'tokens:manage',
+    query: pageQuery,
+    responses: { 200: tokenList },
+    async handle({ org, query }, services) {
+      return { status: 200, body: await listTokens(services, { kind: 'org', org_id: org.id }, query) };
+    },
+  }),
+
+  defineRoute({
+    method: 'post',
+    path: '/orgs/{slug}/tokens',
+    summary: 'Mint an org token',
+    description: NO_WIDER,
+    access: 'owner',
+    scope: 'tokens:manage',
+    guard: requireMinter,
+    body: orgTokenInput,
+    responses: { 201: mintedToken },
+    async handle({ principal, org, body }, services) {
+      const minted = await mintToken(services, principal, { kind: 'org', org_id: org.id }, body);
+      return { status: 201, body: describeMinted(minted) };
+    },
+  }),
+
+  defineRoute({
+    method: 'delete',
+    path: '/orgs/{slug}/tokens/{id}',
+    summary: 'Revoke an org token',
+    access: 'owner',
+    scope: 'tokens:manage',
+    params,
+    responses: { 204: null },
+    async handle({ principal, org, params: { id } }, services) {
+      await revokeToken(services, principal.actor, { kind: 'org', org_id: org.id }, id);
+      return { status: 204 };
+    },
+  }),
+];

@@ -19,11 +19,11 @@ export function hashCredential(value: string): string {
 /** Stores a new token's hash. The caller checks that it may be made, and audits it. */
 export async function storeToken(
   { db, clock }: Services,
-  fields: Omit<NewRowOf<typeof tokens>, 'hash' | 'created_at'>,
+  fields: Omit<NewRowOf<typeof tokens>, 'hash' | 'created_at'> & { created_at?: Date },
 ): Promise<{ value: string; token: Token }> {
   const value = randomCredential('ffp_');
   return {
     value,
-    token: await db.of(tokens).create({ ...fields, hash: hashCredential(value), created_at: clock.now() }),
+    token: await db.of(tokens).create({ created_at: clock.now(), ...fields, hash: hashCredential(value) }),
   };
 }

@@ -1,0 +1,83 @@
+import { createLocalJWKSet } from 'jose';
+import type { z } from 'zod';
+import type { Problem } from '../http/problems.ts';
+import { federationRules } from '../migrations/0003-credentials.ts';
+import { oauthProblem } from '../oauth/errors.ts';
+import { type Org, tenantBySlug } from '../orgs/tenants.ts';
+import type { Services } from '../services.ts';
+import { type SsoProvider, ssoProviderOf } from '../sso/service.ts';
+import { issueHourToken, lockLiveOrg, type MintedToken } from '../tokens/minting.ts';
+import { grants, type Scope } from '../tokens/scopes.ts';
+import type { Token } from '../tokens/store.ts';
+import { accessByRules, type Claims } from './matching.ts';
+import { providerKeys } from './provider-keys.ts';
+import { audienceOf, makerOfRunnerToken, runnerIssuerUrl } from './runner-issuer.ts';
+import { runnerKeys } from './runner-keys.ts';
+import { type exchangeInput, RUNNER } from './schemas.ts';
+import { claimedIssuer, verifyJwt } from './verify.ts';
+
+interface Assertion {
+  org: Org;
+  issuer: string;
+  claims: Claims;
+  /** Set for the runner issuer: the token that minted the JWT, and bounds what it yields. */
+  maker?: Token;
+}
+
+export async function exchangeToken(services: Services, input: z.output<typeof exchangeInput>): Promise<MintedToken> {
+  const { db } = services;
+  const { org, issuer, claims, maker } = await verifyAssertion(services, input.tenant_slug, input.subject_token);
+  const scopes = grantedScopes(services, input.scopes, maker);
+
+  return db.transaction(async () => {
+    await lockLiveOrg(services, org.id);
+    // The provider may have been removed while its keys were fetched.
+    if (!maker) await trustedProvider(services, org, issuer);
+    const rules = await db.of(federationRules).findAll({ org_id: org.id, issuer: maker ? RUNNER : issuer });
+    const identity = { issuer, subject: claims.sub, makerId: maker?.id, ...accessByRules(rules, claims) };
+    return issueHourToken(
+      services,
+      { kind: 'exchanged', org_id: org.id, name: 'Token exchange', scopes, identity, created_by: 'federated' },
+      maker?.expires_at,
+      { role: identity.role, rule_ids: identity.ruleIds },
+    );
+  });
+}
+
+/** No refusal tells a stranger whether the organisation exists. */
+async function verifyAssertion(services: Services, slug: string, jwt: string): Promise<Assertion> {
+  const issuer = claimedIssuer(jwt);
+  if (!issuer) throw untrusted();
+  const expected = { issuer, audience: audienceOf(services, slug), now: services.clock.now() };
+  const runnerClaims =
+    issuer === runnerIssuerUrl(services) &&
+    (await verifyJwt(jwt, createLocalJWKSet((await runnerKeys(services)).published), expected));
+  const org = await tenantBySlug(services, slug);
+  if (!org) throw untrusted();
+  if (runnerClaims) {
+    return { org, issuer, claims: runnerClaims, maker: await makerOfRunnerToken(services, org, runnerClaims) };
+  }
+  const keys = providerKeys(services, await trustedProvider(services, org, issuer));
+  return { org, issuer, claims: await verifyJwt(jwt, keys, expected) };
+}
+
+async function trustedProvider(services: Services, org: Org, issuer: string): Promise<SsoProvider> {
+  const provider = await ssoProviderOf(services, org.id);
+  if (provider?.protocol !== 'oidc' || provider.issuer !== issuer) throw untrusted();
+  return provider;
+}
+
+function untrusted(): Problem {
+  return oauthProblem('invalid_grant', "No organisation of this name trusts the JWT's issuer.");
+}
+
+function grantedScopes({ settings }: Services, asked: Scope[], maker: Token | undefined): Scope[] {
+  const grantable: Scope[] = settings.FORGEWARD_EXCHANGE_SCOPES.filter(
+    (scope) => !maker || grants(maker.scopes, scope),
+  );
+  const granted = asked.filter((scope) => grantable.includes(scope));
+  if (granted.length) return granted;
+  const limit = maker ? ', as far as the token that minted the JWT has them' : '';
+  const allowed = settings.FORGEWARD_EXCHANGE_SCOPES.join(' ');
+  throw oauthProblem('invalid_scope', `None of these scopes can be granted. An exchange grants ${allowed}${limit}.`);
+}

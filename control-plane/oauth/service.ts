@@ -1,0 +1,62 @@
+import type { z } from 'zod';
+import { recordAudit } from '../audit/record.ts';
+import { DAY_MS, later } from '../core/clock.ts';
+import type { RowOf } from '../database/table.ts';
+import { invalidField, notFound } from '../http/problems.ts';
+import { tokens } from '../migrations/0001-core.ts';
+import { oauthClients } from '../migrations/0003-credentials.ts';
+import type { Services } from '../services.ts';
+import { lockLiveOrg, MAX_ORG_TOKEN_DAYS, MAX_PAT_DAYS, requireNoWider } from '../tokens/minting.ts';
+import type { Principal } from '../tokens/principal.ts';
+import { hashCredential, randomCredential } from '../tokens/store.ts';
+import type { clientInput } from './schemas.ts';
+
+export type OauthClient = RowOf<typeof oauthClients>;
+
+export async function createClient(
+  services: Services,
+  maker: Principal,
+  orgId: number,
+  { name, scopes, ttl_days }: z.output<typeof clientInput>,
+): Promise<{ client: OauthClient; secret: string }> {
+  const { db, clock } = services;
+  requireNoWider(maker, scopes);
+  // Or an org token could get round its own limit by making a client.
+  const maxDays = maker.kind === 'org' ? MAX_ORG_TOKEN_DAYS : MAX_PAT_DAYS;
+  const days = ttl_days ?? maxDays;
+  if (days > maxDays) throw invalidField('ttl_days', `is at most ${maxDays} when an org token makes the client`);
+
+  const secret = randomCredential('ffs_');
+  const now = clock.now();
+  return db.transaction(async () => {
+    await lockLiveOrg(services, orgId);
+    const client = await db.of(oauthClients).create({
+      org_id: orgId,
+      client_id: randomCredential('ffc_'),
+      secret_hash: hashCredential(secret),
+      name,
+      scopes,
+      created_by: maker.actor,
+      created_at: now,
+      expires_at: later(now, days * DAY_MS),
+    });
+    const fields = { oauth_client_id: client.id, name, scopes, expires_at: client.expires_at };
+    await recordAudit(services, { orgId, actor: maker.actor, action: 'oauth_client.created', fields });
+    return { client, secret };
+  });
+}
+
+/** Ends its one-hour tokens too. */
+export async function revokeClient(services: Services, actor: string, orgId: number, id: number): Promise<void> {
+  const { db, clock } = services;
+  await db.transaction(async () => {
+    await lockLiveOrg(services, orgId);
+    const client = await db.of(oauthClients).lock({ id, org_id: orgId, revoked_at: null });
+    if (!client) throw notFound('OAuth client');
+    const revoked = { revoked_at: clock.now() };
+    await db.of(oauthClients).update({ id, org_id: orgId }, revoked);
+    await db.of(tokens).update({ oauth_client_id: id, org_id: orgId, revoked_at: null }, revoked);
+    const fields = { oauth_client_id: id, name: client.name };
+    await recordAudit(services, { orgId, actor, action: 'oauth_client.revoked', fields });
+  });
+}

@@ -1,0 +1,76 @@
+import { recordAudit } from '../audit/record.ts';
+import { DAY_MS, later } from '../core/clock.ts';
+import type { Where } from '../database/rows.ts';
+import { membershipOf } from '../http/authorize.ts';
+import { notFound, Problem } from '../http/problems.ts';
+import { tokens } from '../migrations/0001-core.ts';
+import { tenantById } from '../orgs/tenants.ts';
+import type { Services } from '../services.ts';
+import { unauthorized } from './authenticate.ts';
+import { DEFAULT_TTL_DAYS, issueToken, type MintedToken, requireNoWider } from './minting.ts';
+import type { Principal } from './principal.ts';
+import type { Scope } from './scopes.ts';
+
+export type Holder = { kind: 'personal'; user_id: number } | { kind: 'org'; org_id: number };
+
+export interface TokenRequest {
+  name: string;
+  scopes: Scope[];
+  ttl_days?: number;
+}
+
+export function mintToken(
+  services: Services,
+  maker: Principal,
+  holder: Holder,
+  request: TokenRequest,
+): Promise<MintedToken> {
+  requireNoWider(maker, request.scopes);
+  return mintTokenAs(services, maker.actor, holder, request, { minted_with: maker.tokenId });
+}
+
+/** With no maker to be compared with: for the operator, on the server. */
+export function mintTokenAs(
+  services: Services,
+  actor: string,
+  holder: Holder,
+  { name, scopes, ttl_days = DEFAULT_TTL_DAYS }: TokenRequest,
+  auditFields: Record<string, unknown> = {},
+): Promise<MintedToken> {
+  const created_at = services.clock.now();
+  const expires_at = later(created_at, ttl_days * DAY_MS);
+  return issueToken(services, { ...holder, name, scopes, created_by: actor, created_at, expires_at }, auditFields);
+}
+
+/** The holder of the caller's own kind of token. */
+export async function holderOf(services: Services, { user, orgId }: Principal): Promise<Holder> {
+  if (user) return { kind: 'personal', user_id: user.id };
+  const org = orgId === undefined ? undefined : await tenantById(services, orgId);
+  if (!org) throw unauthorized('The organisation has been deleted.');
+  return { kind: 'org', org_id: org.id };
+}
+
+export async function revokeToken(services: Services, actor: string, holder: Holder, id: number): Promise<void> {
+  const { db, clock } = services;
+  const live: Where<typeof tokens> = { ...holder, id, revoked_at: null };
+  await db.transaction(async () => {
+    const token = await db.of(tokens).lock(live);
+    if (!token) throw notFound('token');
+    await db.of(tokens).update(live, { revoked_at: clock.now() });
+    const fields = { token_id: id, kind: token.kind, name: token.name };
+    await recordAudit(services, { orgId: token.org_id, actor, action: 'token.revoked', fields });
+  });
+}
+
+/** Whose token `id` must be for the caller to revoke it: the caller's own kind, or an organisation's that they own. */
+export async function holderToRevokeFrom(services: Services, caller: Principal, id: number): Promise<Holder> {
+  const orgToken = caller.user && (await services.db.of(tokens).find({ id, kind: 'org' }));
+  if (!orgToken) return holderOf(services, caller);
+  const org = await tenantById(services, orgToken.org_id!);
+  if (!org) throw notFound('token');
+  const { role } = await membershipOf(services, caller, org.slug).catch((error: unknown) => {
+    throw error instanceof Problem && error.code === 'not-found' ? notFound('token') : error;
+  });
+  if (role !== 'owner') throw notFound('token');
+  return { kind: 'org', org_id: org.id };
+}
