@@ -26,7 +26,7 @@ export async function defaultTtlDays(_services: Services, _maker: Principal): Pr
   return DEFAULT_TTL_DAYS;
 }
 
-/** The guard of every route that makes a credential. */
+/** One-hour tokens make no credential of any kind. */
 export async function requireMinter({ kind }: Principal): Promise<void> {
   if (kind !== 'personal' && kind !== 'org') {
     throw new Problem('forbidden', 'Client and exchanged tokens cannot mint credentials. Use a personal or org token.');

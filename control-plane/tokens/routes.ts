@@ -48,11 +48,11 @@ export const tokenRoutes = [
     description: `A personal access token mints a personal one, and an org token an org token. ${NO_WIDER}`,
     access: 'token',
     scope: 'tokens:manage',
-    guard: requireMinter,
     body: orgTokenInput,
     responses: { 201: mintedToken },
     problems: ['forbidden'],
     async handle({ principal, body }, services) {
+      await requireMinter(principal);
       const ttl_days = body.ttl_days ?? (await defaultTtlDays(services, principal));
       const minted = await mintToken(services, principal, await holderOf(services, principal), { ...body, ttl_days });
       return { status: 201, body: describeMinted(minted) };
@@ -95,7 +95,6 @@ export const tokenRoutes = [
     description: NO_WIDER,
     access: 'user',
     scope: 'tokens:manage',
-    guard: requireMinter,
     body: personalTokenInput,
     responses: { 201: mintedToken },
     async handle({ principal, user, body }, services) {

@@ -165,10 +165,10 @@ onBoth('rules give a role and repositories, but never the power to mint or to ch
     ['POST', rules],
     ['DELETE', `${rules}/${admins.body.id}`],
     ['POST', `${org.path}/runners/oidc-token`],
-    ['POST', '/auth/tokens'],
   ]) {
     t.is((await api(method, path)).body.code, 'forbidden', path);
   }
+  t.is(await statusOf(api('POST', '/auth/tokens')), 403);
 
   t.is(await statusOf(org.owner.api('DELETE', `${rules}/${admins.body.id}`)), 204);
   t.is(await statusOf(api('GET', rules)), 401);

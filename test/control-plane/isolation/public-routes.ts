@@ -4,4 +4,8 @@ export const PUBLIC_ROUTES = [
   'GET /api/openapi.yaml',
   'GET /openapi.json',
   'GET /openapi.yaml',
+  'GET /_app/runner-oidc/.well-known/openid-configuration',
+  'GET /_app/runner-oidc/jwks',
+  'POST /api/v1/auth/token-exchange',
+  'POST /api/v1/oauth/token',
 ];
