@@ -27,14 +27,20 @@ async function scanPackages(scanner, corpus, packages, classify) {
 }
 
 function report(title, results, megabytes) {
-  const falseRate = ({ blocks }) => ((blocks.length - countOf(blocks, 'real')) * 500) / megabytes;
+  const rateOf =
+    (verdicts) =>
+    ({ blocks }) =>
+      (blocks.filter(({ verdict }) => verdicts.includes(verdict)).length * 500) / megabytes;
+  const falseRate = rateOf(['false', 'unlabelled']);
   const warningRate = ({ warnings }) => (warnings.length * 10) / megabytes;
   printTable(`False alarms, ${title}: ${megabytes.toFixed(0)} MB`, results, {
     Blocks: ({ blocks }) => blocks.length,
     '  real keys': ({ blocks }) => countOf(blocks, 'real'),
+    '  lookalikes': ({ blocks }) => countOf(blocks, 'lookalike'),
     '  false blocks': ({ blocks }) => countOf(blocks, 'false'),
     '  unlabelled, counted as false': ({ blocks }) => countOf(blocks, 'unlabelled'),
     'False blocks per 500 MB': (result) => falseRate(result).toFixed(2),
+    '  with lookalikes': (result) => rateOf(['false', 'unlabelled', 'lookalike'])(result).toFixed(2),
     Warnings: ({ warnings }) => warnings.length,
     'Warnings per 10 MB': (result) => warningRate(result).toFixed(2),
   });

@@ -1,6 +1,164 @@
 # Model-labelled classes of the blocks on the false-alarm corpus. docs/accuracy.md defines the classes.
 #
 # ecosystem:package:
-#   - [path glob, rule glob, real or false, reason]
+#   - [path glob or path:line, rule glob, real or lookalike or false, reason]
 #
 # A package's first label that fits applies. A block that no label fits counts as false.
+# Labels of mistakes that the pack no longer makes stay, so that earlier results can be checked.
+
+# The held-out half
+npm:firebase-tools:
+  - [lib/api.js, github-hex-secret, real, the tool's own OAuth client secret]
+npm:twilio:
+  - [lib/rest/**, "*private-key", false, the first line of a key in a comment]
+npm:@octokit/openapi-types:
+  - [types.d.ts, "*private-key", false, "GitHub's documented example, though it parses"]
+npm:jsrsasign:
+  - ["**", "*private-key", real, test keys that parse]
+npm:dotenv:
+  - [lib/main.js, url-password, false, a made-up word in a comment]
+go:github.com/aws/aws-sdk-go:
+  - [service/ssooidc/examples_test.go, json-web-token, false, AWS's documented example]
+go:k8s.io/kubernetes:
+  - [cmd/kubeadm/**/doc.go, kubernetes-bootstrap-token, false, kubeadm's documented examples]
+  - ["**/*_test.go", kubernetes-bootstrap-token, lookalike, a random token in a test]
+  - ["**", google-service-account-key, real, a key that parses]
+  - ["**", "*private-key", real, test keys that parse]
+go:k8s.io/client-go:
+  - ["**", "*private-key", real, test keys that parse]
+go:github.com/hashicorp/terraform:
+  - [internal/lang/funcs/crypto_test.go:774, "*private-key", false, a key with a line cut out]
+  - ["**", pgp-private-key, real, test keys with whole OpenPGP packets]
+  - ["**", "*private-key", real, test keys that parse or are whole encrypted or SSH structures]
+go:github.com/hashicorp/consul:
+  - ["**", vault-approle-secret-id, false, "Consul's tokens in tests and docs, not Vault's"]
+  - ["**", "*private-key", real, test keys that parse]
+go:github.com/prometheus/prometheus:
+  - [discovery/hetzner/mock_test.go, hetzner-api-token, false, Hetzner's documented example]
+  - ["**", "*private-key", real, test keys that parse]
+go:helm.sh/helm/v3:
+  - ["**", "*private-key", real, test keys that parse]
+go:github.com/traefik/traefik/v3:
+  - ["**", kubernetes-secret, false, PEM labels with no key between them]
+  - [integration/fixtures/https/dynamic_https.toml:30, "*private-key", false, the last three lines of a key]
+  - ["**", "*private-key", real, test keys that parse]
+go:github.com/caddyserver/caddy/v2:
+  - ["**", "*private-key", real, test keys that parse]
+go:github.com/nats-io/nats-server/v2:
+  - ["**", nats-seed, real, test seeds whose checksums hold]
+  - ["**", json-web-token, real, "signed tokens in tests, of little use without a seed"]
+  - ["**", "*private-key", real, test keys that parse]
+go:golang.org/x/crypto:
+  - ["**", pgp-private-key, real, test keys with whole OpenPGP packets]
+  - ["**", "*private-key", real, test keys that parse or are whole encrypted or SSH structures]
+go:github.com/stripe/stripe-go/v80:
+  - [webhook/client_handler_test.go, webhook-signing-secret, false, Stripe's documented example]
+go:github.com/digitalocean/godo:
+  - [databases_test.go, postgres-url-password, lookalike, one random password in recorded responses]
+go:github.com/cloudflare/cloudflare-go:
+  - [ssl_test.go, "*private-key", false, a damaged key that does not parse]
+  - ["**", json-web-token, real, signed tokens in tests]
+  - ["**", "*private-key", real, test keys that parse]
+go:go.mongodb.org/mongo-driver:
+  - [testdata/**, mongodb-url-password, lookalike, a random password in a test]
+  - ["**", "*private-key", real, test keys that parse or are whole encrypted or SSH structures]
+python:awscli:
+  - [awscli/examples/apigateway/*, aws-secret-access-key, false, API Gateway key ids in documentation]
+python:tornado:
+  - ["**", "*private-key", real, test keys that parse]
+python:moto:
+  - ["**", "*private-key", real, test keys that parse]
+python:apache-libcloud:
+  - ["**/pkey_invalid.*", "*", false, a key damaged on purpose]
+  - ["**", google-service-account-key, real, a key that parses]
+  - ["**", "*private-key", real, test keys that parse or are whole encrypted or SSH structures]
+python:pyjwt:
+  - ["*/METADATA", json-web-token, false, the library's documented example]
+python:passlib:
+  - [passlib/tests/test_totp.py:1194, one-time-password-url, lookalike, a random seed in a test]
+  - [passlib/**, one-time-password-url, false, Google's and the library's documented examples]
+python:transformers:
+  - [transformers/testing_utils.py, hugging-face-token, real, the token of the project's test account]
+python:yt-dlp:
+  - [
+      yt_dlp/extractor/scrippsnetworks.py:49,
+      aws-secret-access-key,
+      false,
+      "an API Gateway key, not a secret access key",
+    ]
+  - [yt_dlp/extractor/shahid.py:20, aws-secret-access-key, false, "an API Gateway key, not a secret access key"]
+  - [yt_dlp/extractor/*, "{aws-*,google-api-key,json-web-token}", real, sites' own keys and signed tokens]
+
+# The tuning half
+npm:ssh2:
+  - [test/fixtures/bad_rsa_private_key, "*private-key", false, a key with a line cut out]
+  - [test/fixtures/**/*ppk*, putty-private-key, real, whole PuTTY test keys]
+  - ["**", "*private-key", real, test keys that parse or are whole encrypted or SSH structures]
+go:github.com/docker/docker:
+  - [docs/**, docker-swarm-*, false, Docker's documented examples]
+  - [client/*_test.go, docker-swarm-unlock-key, lookalike, random keys in tests]
+  - ["**", "*private-key", real, test keys that parse]
+go:github.com/docker/cli:
+  - [docs/**, docker-swarm-*, false, Docker's documented examples]
+  - ["**", json-web-token, real, signed tokens in tests]
+  - ["**", "*private-key", real, test keys that parse]
+go:github.com/hashicorp/vault:
+  - [website/**, "{vault-*,one-time-password-url}", false, Vault's documented examples]
+  - ["{website,ui/tests}/**", "{aws-*,alibaba-*,okta-*,postgres-*,vault-*}", lookalike, random values in docs and tests]
+  - ["**", json-web-token, real, signed tokens in tests]
+  - ["**", "*private-key", real, test keys that parse]
+go:code.gitea.io/gitea:
+  - [docs/**, "{gitea-access-token,http-bearer-token}", false, Gitea's documented example]
+  - ["**", json-web-token, real, signed tokens in tests]
+  - ["**", pgp-private-key, real, test keys with whole OpenPGP packets]
+  - ["**", "*private-key", real, test keys that parse or are whole encrypted or SSH structures]
+go:github.com/rclone/rclone:
+  - ["{MANUAL.*,rclone.1,docs/**}", aws-secret-access-key, lookalike, a random key in a walk-through]
+  - ["**", "*private-key", real, test keys that parse or are whole encrypted or SSH structures]
+go:github.com/argoproj/argo-cd/v2:
+  - [docs/**, kubernetes-secret, lookalike, a random client secret in a walk-through]
+  - ["**", json-web-token, real, signed tokens in tests]
+  - ["**", "*private-key", real, test keys that parse or are whole encrypted or SSH structures]
+go:github.com/influxdata/telegraf:
+  - [plugins/inputs/vault/*, vault-older-token, lookalike, a random token in a sample and a test]
+  - ["**", google-service-account-key, real, a key that parses]
+  - ["**", "*private-key", real, test keys that parse or are whole encrypted or SSH structures]
+go:github.com/containerd/containerd:
+  - [contrib/ansible/README.md, kubernetes-bootstrap-token, lookalike, a random token in pasted output]
+  - ["**", "*private-key", real, test keys that parse]
+go:golang.org/x/oauth2:
+  - ["**/aws_test.go", aws-*, lookalike, a random key pair in a test]
+  - ["**", http-basic-credentials, false, a client id with a made-up word]
+  - ["**", json-web-token, real, signed tokens in tests]
+  - ["**", "*private-key", real, test keys that parse]
+go:google.golang.org/grpc:
+  - ["**", "*private-key", real, test keys that parse]
+go:github.com/go-acme/lego/v4:
+  - [
+      providers/dns/hyperone/internal/fixtures/validPassport.json,
+      "*private-key",
+      lookalike,
+      random lines as long as a key,
+    ]
+  - [providers/dns/hyperone/internal/passport_test.go, "*private-key", lookalike, random lines as long as a key]
+  - [providers/dns/derak/**, curl-password, lookalike, a random key in notes on an API]
+  - ["**", json-web-token, real, signed tokens in tests]
+  - ["**", "*private-key", real, test keys that parse]
+go:github.com/go-git/go-git/v5:
+  - ["**", pgp-private-key, real, test keys with whole OpenPGP packets]
+  - ["**", "*private-key", real, test keys that parse]
+go:github.com/golang-jwt/jwt/v5:
+  - [example_test.go, json-web-token, false, the library's documented example]
+  - ["**", json-web-token, real, signed tokens in tests]
+  - ["**", "*private-key", real, test keys that parse or are whole encrypted or SSH structures]
+go:github.com/minio/minio-go/v7:
+  - ["**/*.md", aws-secret-access-key, false, the documented login of MinIO's public playground]
+  - ["**", "*private-key", real, test keys that parse]
+go:github.com/gin-gonic/gin:
+  - ["**", "*private-key", real, test keys that parse]
+python:twisted:
+  - ["**", "*private-key", real, test keys that parse or are whole encrypted or SSH structures]
+python:pycryptodome:
+  - ["**", "*private-key", real, test keys that parse or are whole encrypted or SSH structures]
+python:ansible:
+  - ["**/datadog_event.py", datadog-api-key, false, Datadog's documented example]
