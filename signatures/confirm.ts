@@ -44,11 +44,12 @@ export function confirm(bytes: Buffer, { rule, first, last }: Lead, hits: Hit[])
   const { pattern } = expressionsOf(rule);
   const offset = Math.max(0, first - CONTEXT_LENGTH);
   const text = bytes.toString('latin1', offset, last + rule.maxLength + CONTEXT_LENGTH);
+  const judgeOnce = repeatingJudge(rule, text);
   pattern.lastIndex = first - offset;
   for (let match = pattern.exec(text); match && match.index + offset <= last; match = pattern.exec(text)) {
     const whole = { start: match.index, end: match.index + match[0].length };
     const [start, end] = match.indices?.groups?.value ?? [whole.start, whole.end];
-    const value = judge(rule, text, match, { start, end });
+    const value = judgeOnce(match, { start, end });
     if (value !== undefined) {
       hits.push({
         rule,
@@ -62,6 +63,19 @@ export function confirm(bytes: Buffer, { rule, first, last }: Lead, hits: Hit[])
     // Trying every start makes the result independent of where an engine or a chunk began.
     pattern.lastIndex = match.index + 1;
   }
+}
+
+/** A verdict depends only on the match and its context, so text that repeats a prefix is judged once, not at each start. */
+function repeatingJudge(rule: CompiledRule, text: string): (match: RegExpExecArray, span: Span) => string | undefined {
+  let previous: { visible: string; lead: number; verdict: string | undefined } | undefined;
+  return (match, span) => {
+    const lead = Math.min(match.index, CONTEXT_LENGTH);
+    const visible = text.slice(match.index - lead, match.index + match[0].length + CONTEXT_LENGTH);
+    if (previous?.lead !== lead || previous.visible !== visible) {
+      previous = { visible, lead, verdict: judge(rule, text, match, span) };
+    }
+    return previous.verdict;
+  };
 }
 
 /** The value in its canonical form, unless the match turns out to be no credential. */

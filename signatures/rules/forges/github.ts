@@ -19,7 +19,8 @@ export default [
   distinctToken(
     'github-app-installation-token',
     'GitHub App installation token',
-    /ghs_(?:\d{1,20}_[\w-]{10,1000}\.[\w-]{10,4000}\.[\w-]{20,1000}|[A-Za-z0-9]{36,255})/,
+    // The look-ahead keeps a run of prefixes from being read to its end at each one.
+    /ghs_(?:\d{1,20}_(?:(?!ghs_\d)[\w-]){10,1000}\.[\w-]{10,4000}\.[\w-]{20,1000}|[A-Za-z0-9]{36,255})/,
     ['ghs_{{alnum:36}}', 'ghs_{{digits:7}}_eyJ{{base64url:33}}.eyJ{{base64url:300}}.{{base64url:86}}'],
   ),
   distinctToken('github-app-user-token', 'GitHub App user token', /ghu_[A-Za-z0-9]{36,255}/, 'ghu_{{alnum:36}}'),
