@@ -3,21 +3,31 @@
  * Each is too short to be the credential, and too long to turn up by chance.
  */
 const DOCUMENTED_FRAGMENTS = [
-  ['4eC39HqLyjWD', 'BQokikJOvBiI', '26PHem9AhJZv'], // Stripe's shared test keys
+  ['4eC39HqLyjWD', 'BQokikJOvBiI', '26PHem9AhJZv', 'DaLRHCRs35vE'], // Stripe
   ['Eby8vdM02xNO', 'C2y6yDjf5/R+'], // Azure's Storage and Cosmos DB emulators
-  ['16C7e42F292c', '1B4a2e778383'], // GitHub
+  ['16C7e42F292c', '1B4a2e778383', 'rYxrNYD/iT5C'], // GitHub
   ['AAHdqTcvCH1v', 'ABC-DEF1234g'], // Telegram
   ['SyDaGmWKa4Js', 'SyDOCAbC123d'], // Google and Firebase
   ['6LeIxAcTAAAA'], // reCAPTCHA's test keys
   ['MTk4NjIyNDgzNDcx'], // Discord
-  ['3pu6hszjas19', '49nj1cmql0jk'], // Docker Swarm
-  ['f395accd246a'], // Kubernetes bootstrap tokens
+  ['3pu6hszjas19', '49nj1cmql0jk', '1h8aps2yszai', '7c37Cc8654o6', 'fySn8TY4w5lK'], // Docker Swarm
+  ['f395accd246a', 'c0izixklcxtm', '3f89s0fje9f3'], // Kubernetes bootstrap tokens
+  ['2f3c5L1MHtnq', '2y4SU3Sk46dK', '3jnbMAKl1i4Y', 'nDj4BB2tK8Na', 'zJNwZlRrqISj'], // Vault's older tokens
+  ['CvmS4c0DPTvH', 'rlNjegSKykWc', 'VezY3UObHXTv', 'FmhLYRWVXPJS', 'NqQbG9E9cQGP', 'TpLX4naKw-ep'], // Vault's tokens
+  ['6a3945a69cd9', 'aca8b7558780', '6HQ4RZ7GM6MM', 'XVE7TOZWJVEW'], // Vault's secret ids and seeds
+  ['LRK9DAWQ1ZAE'], // Hetzner
+  ['9775a026f1ca', '87ce4a24b555'], // Datadog
+  ['1cSc0vfcJLI4'], // Cloudflare
+  ['tiger^5HHH'], // SQLAlchemy
+  ['65eaa9c8ef52'], // Gitea
+  ['zuf+tfteSlsw'], // MinIO's playground
   ['N7UND0UgjKTV'], // Supabase's local stack
   ['MfKQ9r8GKYqr'], // Standard Webhooks
   ['6NF8iallvQVp'], // Vagrant's insecure key
   ['yAnz5TF+lXXJ', 'gI6EdUSYvn8u'], // WireGuard
-  ['JBSWY3DPEHPK', 'GEZDGNBVGY3T', 'HXDMVJECJJWS'], // one-time password seeds
+  ['JBSWY3DPEHPK', 'GEZDGNBVGY3T', 'HXDMVJECJJWS', 'jbswy3dpehpk', 'S3JDVB7QD2R7'], // one-time password seeds
   ['SflKxwRJSMeK', 'TJVA95OrM7E2', 'dozjgNryP4J3', 'KMUFsIDTnFmy'], // jwt.io
+  ['4twFt5NiznN8', '0XN_1Tpp9Fsz', 'CKJuZ7p8gwTL'], // the JWTs of PyJWT, golang-jwt and AWS IAM Identity Center
   ['dBjftJeZ4CVP', 'AyM1SysPpbyD', 'jpsQnnGQmL-Y', 'Eq5xpGnNCivD'], // RFC 7515
   ['870MB6gfuTJ4', 'X4cTteJY_gn4', 'GawgguFyGrWK', 'nWGxne_9WmC6'], // RFC 7517 and 8037
   ['mF_9.B5f-4.1', '2YotnFZFEjr1', 'tGzv3JOkF0XG', '7Fjfp0ZBr1Kt', 'gX1fBat3bV'], // RFC 6749 and 6750

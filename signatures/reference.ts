@@ -35,9 +35,9 @@ not its checksum holds, and nothing is skipped because of a file's name.
 | Public material | Public keys, certificates, publishable keys, PEM labels with no key between them |
 | Ciphertext | SOPS values, SealedSecrets |
 
-The generic warnings (assignments and password hashes) stay quiet beside signs of a test or of documentation, such as
-an assertion, a mock or a code fence, and for values that are UUIDs. A provider's key blocks wherever it stands. So does
-a signed JWT, expired or not.
+A credential counts in a test or in documentation as it does anywhere else, and so does a signed JWT, expired or not.
+There are two exceptions, both warnings: a password hash among a test's assertions, and a UUID under a generic name
+such as \`token\`.
 
 A password in a URL or connection string is judged together with its host:
 

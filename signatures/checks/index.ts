@@ -13,7 +13,14 @@ import {
   isUrlPassword,
 } from './passwords.ts';
 import { pemBody } from './private-keys.ts';
-import { isAwsKeyId, isDiscordBotToken, isNamedSecret, isRandomToken } from './tokens.ts';
+import {
+  isAwsKeyId,
+  isDiscordBotToken,
+  isGoogleClientKey,
+  isGoogleServerKey,
+  isNamedSecret,
+  isRandomToken,
+} from './tokens.ts';
 
 /** What a pattern cannot say. Rules refer to these by name, so that the pack stays data. */
 export const CHECKS: Record<string, Check> = {
@@ -26,6 +33,8 @@ export const CHECKS: Record<string, Check> = {
   'discord-bot-token': isDiscordBotToken,
   'doubtful-url-password': isDoubtfulUrlPassword,
   'generated-secret': isGeneratedSecret,
+  'google-client-key': isGoogleClientKey,
+  'google-server-key': isGoogleServerKey,
   'kubernetes-secret-value': isKubernetesSecretValue,
   'named-secret': isNamedSecret,
   'pem-body': pemBody,

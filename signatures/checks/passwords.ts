@@ -7,12 +7,12 @@ import { assignedName, namesSomethingElse } from './tokens.ts';
 type Strength = 'stock' | 'plain' | 'chosen' | 'generated';
 
 const STOCK_WORDS =
-  /p[a@4][s$5]{2}(?:w[o0]?r?d|phrase)?|s[e3]?[ck]r[e3]+t|pwd?|user(?:name)?|admin|root|guest|test(?:ing)?|foo|ba[rz]|qu+x|token|api|auth|client|key|postgres|mysql|mongo|redis|rabbit|tiger|hunter2|qwerty|letmein|open ?sesame|x-oauth-basic|anonymous|default|invalid|wrong|strong|secure|super|some|your|the|new|old|my|db|dev|local|demo|abc(?:def?)?|xyz|x{3,}|0?12(?:3(?:4(?:5(?:6(?:7(?:89?0?)?)?)?)?)?)?|[^a-z\d]/g;
-const EXPRESSION = /^[$%{<[(]{1,2}[a-z_.]{3}|\$\{|\{\w*\}|%[sdv](?![\dA-Za-z])|^@?[A-Z]+\d?(?:_[A-Z\d]+)+$/;
+  /p[a@4][s$5]{2}(?:w[o0]?r?d|phrase)?|s[e3]?[ck]r[e3]+t|pwd?|user(?:name)?|admin|root|guest|test(?:ing)?|foo|ba[rz]|qu+x|token|api|auth|client|key|postgres|mysql|mongo|redis|rabbit|tiger|hunter2|qwerty|letmein|open ?sesame|x-oauth-basic|anonymous|default|invalid|wrong|strong|secure|super|some|your|the|new|old|my|db|dev|local|demo|abc(?:def?)?|xyz|x{3,}|0?12(?:3(?:4(?:5(?:6(?:7(?:89?0?)?)?)?)?)?)?|4567|5678|6789|7890|[^a-z\d]/g;
+const EXPRESSION = /^[$%{<[(]{1,2}[a-z_.]{3}|\$\{|\{\w*\}|%[sdv](?![\dA-Za-z])|^(?:@|\w\.)?[A-Z]+\d?(?:_[A-Z\d]+)+$/;
 const LOOPBACK_HOST =
   /^(?:localhost|127\.[\d.]+|0\.0\.0\.0|\[::1?\]|host\.docker\.internal|\(local(?:db)?\)|\.)$|\.localhost$/;
 const STAND_IN_HOST =
-  /^[^.]*$|example|(?:^|[.-])(?:(?:my|your|some|the)-?)?(?:host(?:name)?\d?|domain|server|proxy|site|company|url|foo|bar|test|sample|acme)\.[a-z]+$|\.(?:test|invalid|local|tld)$|^(?:192\.0\.2|198\.51\.100|203\.0\.113|1\.2\.3)\./;
+  /^[^.\d]*$|^(?:my)?(?:host|server)\d$|example|(?:^|[.-])(?:(?:my|your|some|the)-?)?(?:host(?:name)?\d?|domain|server|proxy|site|company|url|foo|bar|test|sample|acme)\.[a-z]+$|\.(?:test|invalid|local|tld)$|^(?:192\.0\.2|198\.51\.100|203\.0\.113|1\.2\.3)\./;
 const CONNECTION_HOST =
   /(?:jdbc:[\w:]{1,40}\/\/|\b(?:server|data source|host|address|dsn) ?= ?(?:tcp:)?)([\w.()[\]-]+)/gi;
 
@@ -38,18 +38,30 @@ export function isUrlPassword({ value, groups }: Candidate): boolean | string {
   );
 }
 
-/** What `isUrlPassword` leaves open: a generated password on this machine, or a plain one on a host that could exist. */
+/** What `isUrlPassword` leaves open: a generated password on this machine, a chosen one on a bare host name, a plain one on a host that could exist. */
 export function isDoubtfulUrlPassword({ value, groups }: Candidate): boolean {
   const host = (groups.host ?? '').toLowerCase();
   const strength = passwordStrength(percentDecoded(value));
   if (LOOPBACK_HOST.test(host)) return strength === 'generated';
+  if (strength === 'chosen') return isBareHost(host) && value.length >= 10 && !isList(value);
   return strength === 'plain' && value.length >= 6 && value !== groups.user && !STAND_IN_HOST.test(host);
 }
 
+/** A container's name or a machine on the local network, but not the word that documentation uses for one. */
+function isBareHost(host: string): boolean {
+  return /^[\w-]+$/.test(host) && !/host|server|example|proxy/.test(host);
+}
+
 export function isConnectionPassword({ value, before, after }: Candidate): boolean {
-  const line = `${before.slice(before.lastIndexOf('\n') + 1)} ${after.split('\n', 1)[0]}`;
-  const host = [...line.matchAll(CONNECTION_HOST)].at(-1)?.[1];
-  if (host === undefined) return /jdbc:|driver ?=/i.test(line) && passwordStrength(value) === 'generated';
+  const [left, right] = [before.slice(before.lastIndexOf('\n') + 1), after.split('\n', 1)[0] ?? ''];
+  const hostsIn = (text: string) => [...text.matchAll(CONNECTION_HOST)].map((match) => match[1]);
+  // The string's own host comes first: another string on the line may well point at this machine.
+  const host =
+    hostsIn(left.slice(0, -1).split(/["'`]/).at(-1) ?? '').at(-1) ??
+    hostsIn(right.split(/["'`]/, 1)[0] ?? '')[0] ??
+    hostsIn(left).at(-1) ??
+    hostsIn(right)[0];
+  if (host === undefined) return /jdbc:|driver ?=/i.test(left + right) && passwordStrength(value) === 'generated';
   return !isCode(value) && guardsHost(value, host.toLowerCase());
 }
 
@@ -64,7 +76,8 @@ export function isBase64Login({ value }: Candidate): boolean {
   if (colon === -1 || !isPrintable(login)) return false;
   const [user, password] = [login.slice(0, colon), percentDecoded(login.slice(colon + 1).trimEnd())];
   // Many APIs take their key as the user name, with an empty or fixed password.
-  return (password !== user && isStrong(password)) || (user.length >= 20 && passwordStrength(user) === 'generated');
+  const userIsKey = user.length >= 20 && !/secret/i.test(password) && passwordStrength(user) === 'generated';
+  return userIsKey || (password !== user && isStrong(password));
 }
 
 /** Under `data` a Kubernetes Secret holds base64; under `stringData`, the text itself. */
@@ -75,6 +88,8 @@ export function isKubernetesSecretValue(candidate: Candidate): boolean {
   if (section === 'stringData') return isRealPassword(candidate);
   if (section !== 'data' || !/^[A-Za-z\d+/]+={0,2}$/.test(value)) return false;
   const decoded = decodeBase64(value);
+  // What stands between PEM labels is for the rules on keys to judge.
+  if (decoded.startsWith('-----BEGIN ')) return false;
   return isPrintable(decoded) ? isStrong(decoded.trimEnd()) : looksGenerated(value, 20);
 }
 
@@ -93,15 +108,18 @@ export function isAssignedPassword(candidate: Candidate): boolean {
   const isQuoted = /["'`]/.test(before.slice(-1));
   if (!isQuoted && (/[()[\]{},;]|^[~^]?\d+\.\d+\./.test(value) || /^["'`]/.test(after))) return false;
   if (namesSomethingElse(assignedName(candidate)) || isCode(value) || isLocation(value) || isList(value)) return false;
+  if (isEncodedStockPassword(value)) return false;
   const strength = passwordStrength(value);
   if (strength !== 'chosen') return strength === 'generated';
-  // One that calls itself a password was made up for the occasion, and words joined by dots or dashes are a name.
-  return /\d/.test(value) && !/p[a@4][s$5]{2}w[o0]rd|^[a-z]+(?:[_.-][a-z\d]+)+$/i.test(value);
+  // One that calls itself a password was made up for the occasion, and two or three joined words are a name.
+  const isName = /^[a-z]+(?:[_.-][a-z\d]+)+$/i.test(value) && !/^(?:[a-z]{4,}-){3,}[a-z]*\d+$/i.test(value);
+  const hasDigitOrSymbol = /\d/.test(value) || (isQuoted && /^[A-Z][A-Za-z]*[!@#$%&*][A-Za-z!]*$/.test(value));
+  return hasDigitOrSymbol && !isName && !/password/i.test(value);
 }
 
 /** Names that end in `token` or `key` without being credentials: paging, parsing and request bookkeeping. */
 const NOT_A_CREDENTIAL =
-  /(?:next|page|paging|continuation|sync|cursor|idempotency|request|csrf|xsrf|cancel|change|lock|task|marker)[_-]?token$|encrypted|obscured|fake|dummy|invalid/i;
+  /(?:next|forward|backward|skip|status|page|paging|continuation|sync|cursor|idempotency|request|csrf|xsrf|cancel|change|lock|task|marker)[_-]?token$|encrypted|obscured|fake|dummy|invalid/i;
 
 /** More often an id than a credential. The providers whose keys are UUIDs have rules of their own. */
 const HOLDS_UUID = /[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}$/i;
@@ -109,6 +127,7 @@ const HOLDS_UUID = /[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}$/i;
 export function isAssignedSecret(candidate: Candidate): boolean {
   const { value } = candidate;
   const name = assignedName(candidate);
+  if (isEncodedStockPassword(value) || /-HMAC-SHA\d+$/.test(value)) return false;
   if (namesSomethingElse(name) || NOT_A_CREDENTIAL.test(name) || isCode(value) || isLocation(value)) return false;
   return (
     !isPublishable(value) && !HOLDS_UUID.test(value) && passwordStrength(value) === 'generated' && wordScore(value) < -4
@@ -120,6 +139,12 @@ function isPublishable(value: string): boolean {
   return /^(?:pk[_.]|pub|phc_|sb_publishable_|(?:live|test)_pub_|FLWPUBK|NR(?:JS|BR)-|mob-|rzp_|0x|eyJ|Ag.{200})/.test(
     value,
   );
+}
+
+function isEncodedStockPassword(value: string): boolean {
+  if (!/^(?:[A-Za-z\d+/]{4})+(?:[A-Za-z\d+/]{2}==|[A-Za-z\d+/]{3}=)$/.test(value)) return false;
+  const decoded = decodeBase64(value);
+  return isPrintable(decoded) && passwordStrength(decoded) === 'stock';
 }
 
 function isStrong(password: string): boolean {

@@ -18,7 +18,8 @@ export function pemBody({ value, after }: Candidate): string | false {
   const isClosed = /^-{4,5} ?END/.test(after);
   if (body.length < (isClosed ? SHORTEST_BODY : SHORTEST_UNCLOSED_BODY) || readsAsWords(body)) return false;
   const isExcerpt = body.length < LONGEST_EXCERPT && /\.\.\.|\xe2\x80\xa6/.test(text.slice(0, 2 * LONGEST_EXCERPT));
-  return !isExcerpt && body;
+  const isFirstLine = text.length < SHORTEST_UNCLOSED_BODY && /^MII/.test(body) && /\.\s*$/.test(text);
+  return !isExcerpt && !isFirstLine && body;
 }
 
 function joinLines(text: string): string {

@@ -2,7 +2,8 @@ import type { Candidate } from '../rule.ts';
 import { decodeBase64, looksGenerated, readsAsWords } from './text.ts';
 
 const CREDENTIAL_WORD = /key|token|secret|pass|pwd|auth|cred|bearer|licen[cs]e|hook|seed|(?:pat|api|client)$/i;
-const PUBLIC_NAME = /public|publishable|pub_?key|site_?key|client_?token|(?<![a-z])search_?(?:only_?)?(?:api_?)?key/i;
+const PUBLIC_NAME =
+  /public|publishable|pub_?key|site_?key|(?<!okta_|vault_)client_?token|(?<![a-z])search_?(?:only_?)?(?:api_?)?key/i;
 const DESCRIBING_SUFFIX =
   /(?:^|_)(?:s?ids?|uuid|guid|hash|sha\d*|md5|checksum|digest|fingerprint|commit|rev|version|name|arn|path|file|accessor)$/;
 
@@ -64,13 +65,29 @@ function runAtEnd(text: string, character: RegExp): string {
 
 /** A presigned URL shows the key's id, which is no use without the secret. */
 export function isAwsKeyId(candidate: Candidate): boolean {
-  const isPresigned = /(?:Credential|[?&;]AWSAccessKeyId)(?:=|%3D)$/i.test(candidate.before.slice(-24));
+  const isPresigned =
+    /[?&;]AWSAccessKeyId(?:=|%3D)$/i.test(candidate.before.slice(-24)) ||
+    (/Credential(?:=|%3D)$/i.test(candidate.before.slice(-24)) && /^(?:\/|%2F|%252F)/i.test(candidate.after));
   // Sixteen capitals read as words now and then by chance, so only the prefix that begins words is put to that test.
   return (
     !isPresigned &&
     !isInsideEncodedData(candidate) &&
     !(candidate.value.startsWith('ASIA') && readsAsWords(candidate.value))
   );
+}
+
+const GOOGLE_CLIENT_CONFIGURATION =
+  /authDomain|AUTH_DOMAIN|firebaseapp\.com|"current_key"|GCM_SENDER_ID|maps\.google(?:apis)?\.com\/maps\/(?:api\/js|embed)|android\.geo\.API_KEY/;
+const GOOGLE_CLIENT_FIELD =
+  /(?:(?:\b|_APP_|PUBLIC_|VITE_)api_?key|firebase\w{0,40}|\bfb_\w{0,40}|current_key|[?&;]key)(?:\W|key|string|android:value){1,80}$/i;
+
+/** The key must be the client configuration's own: a server's key may stand beside it in the same file. */
+export function isGoogleClientKey({ before, after }: Candidate): boolean {
+  return GOOGLE_CLIENT_CONFIGURATION.test(before + after) && GOOGLE_CLIENT_FIELD.test(before.slice(-140));
+}
+
+export function isGoogleServerKey(candidate: Candidate): boolean {
+  return isRandomToken(candidate) && !isGoogleClientKey(candidate);
 }
 
 /** The part before the first dot is the bot's decimal id. */

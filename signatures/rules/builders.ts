@@ -18,6 +18,12 @@ const ASSIGNMENT = `(?<assignment>${PUNCTUATION}(?:(?:[Vv]alue|[Ss]tring|str|(?:
 
 /** A field that says what it holds but not whose it is, as in `datadog:` followed by `api_key:`. */
 const PLAIN_FIELD = `(?<![\\w-])-{0,2}(?:${anyCase(
+  'app',
+  'application',
+  'cloud api',
+  'personal',
+  'security',
+  'signing',
   'api',
   'access',
   'auth',
@@ -103,10 +109,11 @@ export function paired(
 ): Rule {
   const gap = '[\\s\\S]{1,200}?';
   const value = `(?<value>${secret.shape.source})`;
-  return rule(id, name, sequence(TOKEN_START, keyId.shape, TOKEN_END, gap, VALUE_START, value, VALUE_END), {
+  // What follows the id in a presigned URL is a signature.
+  const start = /(?<![A-Za-z0-9]|-Credential=|[?&;](?:AWSAccessKeyId|GoogleAccessId)=)/;
+  return rule(id, name, sequence(start, keyId.shape, '(?<!EXAMPLE)', TOKEN_END, gap, VALUE_START, value, VALUE_END), {
     specificity: 'context',
     check: 'generated-secret',
-    notNear: /EXAMPLE|[?&;](?:X-Amz-|X-Goog-)?Signature=/,
     matches: [`${keyId.sample},${secret.sample}`, `connect("${keyId.sample}", "${secret.sample}")`],
     ignores: [keyId.sample, secret.sample],
   });

@@ -137,10 +137,44 @@ test('code and lists under a name such as password pass', passes, [
   'node,url=http://mq.corp.net:15672,node=rabbit@mq.corp.net',
 ]);
 
-test("a test's made-up password passes, and a provider's key in the same test does not", (t) => {
-  const inTest = (line) => `def test_login():\n    ${line}\n    assert login()`;
-  t.deepEqual(rulesFoundIn(inTest('password = "{{alnum:20}}"')), []);
-  t.deepEqual(rulesFoundIn(inTest('password = "ghp_{{alnum:36}}"')), ['github-personal-access-token']);
+test('excerpts, made-up words and bookkeeping tokens pass', passes, [
+  'For example, `-----BEGIN RSA PRIVATE KEY----- MIIEpQIBAAKCAQEA{{alnum:48}}. -----END RSA PRIVATE KEY-----`',
+  `kind: Secret\ndata:\n  tls.key: {{base64(${armoured('PRIVATE KEY', '').replace('\n\n', '\n')})}}`,
+  'vault://:key_7890@vault.corp.net/.env',
+  'password: {{base64(password)}}',
+  'FILTER_PASS = C.ICMPV6_FILTER_PASS',
+  '"nextForwardToken": "{{alnum:40}}"',
+  'https://b.s3.corp.net/a?AWSAccessKeyId=AKIA{{base32:16}}&Signature={{alnum:40}}&Expires=1',
+  'https://b.s3.corp.net/a?X-Amz-Credential=AKIA{{base32:16}}%2F20260101&X-Amz-Signature={{alnum:40}}',
+]);
+
+test('text beside a credential does not hide it', (t) => {
+  const neighbours = [
+    'def test_login():\n    assert mock_server.is_up()',
+    '```yaml\nexample: true',
+    '# EXAMPLE: https://files.corp.net/a?Signature=1',
+    'kind: OAuthAccessToken',
+    'authDomain: shop.firebaseapp.com',
+  ];
+  const credentials = {
+    'password = "{{alnum:20}}"': ['generic-password'],
+    'api_key = "{{alnum:32}}"': ['generic-secret'],
+    'AKIA{{base32:16}},{{alnum:40}}': ['aws-access-key-id', 'aws-secret-after-key-id'],
+    'DEPLOY_CREDENTIAL=AKIA{{base32:16}}': ['aws-access-key-id'],
+    'SWMKEY-1-{{base64:43}}': ['docker-swarm-unlock-key'],
+    'oc login --token=sha256~{{base64url:43}}': ['openshift-token'],
+    'GEMINI_API_KEY=AIzaSy{{base64url:33}}': ['google-api-key'],
+    '["Server=db.corp.net;Uid=app;Pwd={{alnum:20}};", "Server=localhost;"]': ['connection-string-password'],
+  };
+  for (const neighbour of neighbours) {
+    for (const [credential, rules] of Object.entries(credentials)) {
+      t.deepEqual(rulesFoundIn(`${neighbour}\n${credential}\n`), rules, `${neighbour} ${credential}`);
+    }
+  }
+});
+
+test('a token is found after a long run of its own prefix', (t) => {
+  t.deepEqual(rulesFoundIn(`${'glpat-'.repeat(2000)}\nglpat-{{alnum:20}}`), ['gitlab-access-token']);
 });
 
 test("the pack's own source and tests pass", (t) => {

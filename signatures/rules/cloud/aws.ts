@@ -1,4 +1,4 @@
-import { distinctToken, named, paired, sequence, token, UUID } from '../builders.ts';
+import { anyCase, distinctToken, named, paired, rule, sequence, token, UUID } from '../builders.ts';
 
 const SECRET = /(?![0-9a-f]{40})[A-Za-z0-9+/]{40}/;
 
@@ -34,10 +34,10 @@ export default [
   named(
     'aws-session-token',
     'AWS session token',
-    ['aws session', 'aws security', 'session token', 'aws_token'],
+    ['aws session', 'aws security', 'session token', 'aws_token', 'security_token'],
     /[A-Za-z0-9+/]{100,4000}={0,2}/,
     '{{base64:356}}',
-    { ignores: ['?X-Amz-Security-Token={{alnum:356}}'] },
+    { near: /aws|session/i, ignores: ['?X-Amz-Security-Token={{alnum:356}}'] },
   ),
   token(
     'aws-bedrock-api-key',
@@ -51,6 +51,22 @@ export default [
     'Amazon Bedrock short-term API key',
     /bedrock-api-key-[A-Za-z0-9+/]{100,6000}={0,2}/,
     'bedrock-api-key-{{base64:400}}',
+  ),
+  // These identify a caller for metering, are often shipped in clients, and are as long as a secret access key.
+  rule(
+    'aws-api-gateway-key',
+    'Amazon API Gateway key',
+    sequence(
+      `(?:${anyCase('aws api key')}|apigateway [^\\n]{0,80}--api-key)`,
+      /["' =:]{1,8}(?<value>[A-Za-z0-9]{40})(?![\w+/])/,
+    ),
+    {
+      action: 'warn',
+      specificity: 'format',
+      check: 'generated-secret',
+      matches: ['AWS_API_KEY = "{{alnum:40}}"', 'aws apigateway get-api-key --api-key {{alnum:40}}'],
+      ignores: ['AWS_API_KEY_SECRET = "{{alnum:40}}"'],
+    },
   ),
   token('aws-appsync-key', 'AWS AppSync API key', /da2-[a-z0-9]{26}/, 'da2-{{loweralnum:26}}', { action: 'warn' }),
   distinctToken(

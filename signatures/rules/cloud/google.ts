@@ -1,17 +1,26 @@
 import { distinctToken, named, paired, token } from '../builders.ts';
 
 const API_KEY = /AIza[\w-]{35}/;
-const CLIENT_CONFIGURATION =
-  /authDomain|AUTH_DOMAIN|firebaseapp\.com|"current_key"|GCM_SENDER_ID|maps\.google(?:apis)?\.com\/maps\/(?:api\/js|embed)|android\.geo\.API_KEY/;
 
 export default [
-  token('google-api-key', 'Google API key', API_KEY, 'AIzaSy{{base64url:33}}', { notNear: CLIENT_CONFIGURATION }),
+  token('google-api-key', 'Google API key', API_KEY, 'AIzaSy{{base64url:33}}', {
+    check: 'google-server-key',
+    matches: ['FIREBASE_AUTH_DOMAIN=shop.firebaseapp.com\nGEMINI_API_KEY=AIzaSy{{base64url:33}}'],
+  }),
   token(
     'google-client-api-key',
     'Google API key in Firebase or Maps client configuration',
     API_KEY,
     '{ apiKey: "AIzaSy{{base64url:33}}", authDomain: "shop.firebaseapp.com" }',
-    { action: 'warn', near: CLIENT_CONFIGURATION },
+    {
+      action: 'warn',
+      check: 'google-client-key',
+      matches: [
+        '<key>API_KEY</key>\n\t<string>AIzaSy{{base64url:33}}</string>\n<key>GCM_SENDER_ID</key>',
+        'android:name="com.google.android.geo.API_KEY"\n    android:value="AIzaSy{{base64url:33}}"',
+        'VITE_API_KEY=AIzaSy{{base64url:33}}\nVITE_AUTH_DOMAIN=shop.firebaseapp.com',
+      ],
+    },
   ),
   distinctToken(
     'google-oauth-client-secret',

@@ -1,5 +1,4 @@
 import { anyCase, rule, sequence } from '../builders.ts';
-import { TEST_OR_DOCUMENTATION } from './surroundings.ts';
 
 const OPERATOR = /["'\]]{0,2}[ \t]{0,24}(?::=|=>|[:=])[ \t]{0,24}/.source;
 
@@ -18,9 +17,13 @@ export default [
     {
       action: 'warn',
       specificity: 'generic',
-      notNear: TEST_OR_DOCUMENTATION,
       check: 'assigned-password',
-      matches: ['password = "{{alnum:20}}"', 'DB_PASSWORD=Harbour{{text(!)}}Lights{{digits:2}}'],
+      matches: [
+        'password = "{{alnum:20}}"',
+        'DB_PASSWORD=Harbour{{text(!)}}Lights{{digits:2}}',
+        'password = "S3cr3t{{text(P@ss)}}w0rd!2024"',
+        'password = "copper-{{text(heron)}}-lantern-9"',
+      ],
       ignores: ['password = "password123"', 'password = request.form.password', 'password: ${DB_PASSWORD}'],
     },
   ),
@@ -40,6 +43,7 @@ export default [
         'accesskey',
         'access_key',
         'auth_key',
+        'authorization',
         'private_key',
         'signing_key',
         'encryption_key',
@@ -50,9 +54,8 @@ export default [
     {
       action: 'warn',
       specificity: 'generic',
-      notNear: TEST_OR_DOCUMENTATION,
       check: 'assigned-secret',
-      matches: ['API_KEY={{alnum:32}}', '"clientSecret": "{{base64url:40}}"'],
+      matches: ['API_KEY={{alnum:32}}', 'Authorization: {{alnum:40}}', '"clientSecret": "{{base64url:40}}"'],
       ignores: [
         'nextPageToken = "{{alnum:32}}"',
         'token = lexer.readNextSignificantToken',

@@ -32,9 +32,9 @@ export default [
     'connection-string-password',
     'Password in an ODBC, ADO.NET or libpq connection string',
     sequence(
-      /(?<=[;"']|; |(?:user|dbname)=[\w-]{1,64} )/,
+      /(?<=^|[;"'\n]|; |(?:user|dbname)=[\w-]{1,64} )/,
       PASSWORD,
-      /=\{?(?<value>[^\s;"'`<>{}\\]{6,128})(?=[\s;"'`}<\\]|$)/,
+      /(?:=| = (?=[^\s"']{6,128};))[{']?(?<value>[^\s;"'`<>{}\\]{6,128})(?=[\s;"'`}<\\]|$)/,
     ),
     {
       specificity: 'carrier',
@@ -42,6 +42,9 @@ export default [
       matches: [
         'Server=tcp:db.corp.net,1433;Database=orders;User Id=app;Password={{alnum:20}};',
         'Driver={ODBC Driver 18};Server=db.corp.net;Uid=app;Pwd={{{alnum:20}}};',
+        'Data Source=sql01; User Id = app; Password = Harbour{{text(!)}}Lights{{digits:2}};',
+        "Server=db.corp.net;User Id=app;Password='{{alnum:20}}';",
+        'Password={{alnum:20}};Server=db.corp.net;User Id=app',
         'host=db.corp.net user=app password={{alnum:20}}',
       ],
       ignores: [

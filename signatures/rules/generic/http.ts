@@ -1,6 +1,9 @@
 import { anyCase, rule, sequence } from '../builders.ts';
 
-const HEADER = sequence(`(?:${anyCase('authorization')})`, /[\s"'`\\:=>,()[\]]{1,16}/);
+const HEADER = sequence(
+  `(?:${anyCase('authorization')}|AuthenticationHeaderValue)`,
+  /[\s"'`\\:=>,()[\]]{1,24}(?:value["']?[:=] ?["']?|[fb$]["'])?/,
+);
 
 export default [
   rule(
@@ -22,13 +25,20 @@ export default [
     'Token in an Authorization header',
     sequence(
       HEADER,
-      `(?:${anyCase('bearer', 'token', 'bot', 'ssws', 'apikey')})`,
-      /["', ]{1,4}(?!eyJ[\w-]{1,4000}\.)(?<value>[\w.~+/-]{20,2000}={0,2})/,
+      `(?:${anyCase('bearer', 'token', 'bot', 'ssws', 'api key')})`,
+      /(?:["', ]{1,4}| ["'] ?\+ ?["'])(?!eyJ[\w-]{1,4000}\.)(?<value>[\w.~+/-]{20,2000}={0,2})/,
     ),
     {
       specificity: 'carrier',
       check: 'generated-secret',
-      matches: ['Authorization: Bearer {{alnum:40}}', '{ "Authorization": "token {{hex:40}}" }'],
+      matches: [
+        'Authorization: Bearer {{alnum:40}}',
+        '{ "Authorization": "token {{hex:40}}" }',
+        '{ "Authorization": f"Api-Key {{alnum:40}}" }',
+        'headers["Authorization"] = "Bearer " + "{{alnum:40}}"',
+        '{ "key": "Authorization",\n  "value": "Bearer {{alnum:40}}" }',
+        'new AuthenticationHeaderValue("Bearer", "{{alnum:40}}")',
+      ],
       ignores: ['Authorization: Bearer ${TOKEN}', 'Authorization: Bearer YOUR_ACCESS_TOKEN_HERE'],
     },
   ),
@@ -46,12 +56,13 @@ export default [
   rule(
     'netrc-password',
     'Password in a .netrc entry',
-    /\bmachine[ \t]{1,8}[\w.:-]{3,253}\s{1,20}(?:login[ \t]{1,8}\S{1,128}\s{1,20})?password[ \t]{1,8}"?(?<value>[^\s"'`\\]{6,256})/,
+    /\b(?:machine[ \t]{1,8}[\w.:-]{3,253}|default(?=\s{1,20}login))\s{1,20}(?:(?:login|account)[ \t]{1,8}\S{1,128}\s{1,20}){0,2}password[ \t]{1,8}"?(?<value>[^\s"'`\\]{6,256})/,
     {
       specificity: 'carrier',
       check: 'real-password',
       matches: [
         'machine git.corp.net login deploy password {{alnum:20}}',
+        'default login deploy account shop password {{alnum:20}}',
         'machine git.corp.net\n  login deploy\n  password {{alnum:20}}',
       ],
       ignores: ['machine git.corp.net login deploy password $TOKEN'],

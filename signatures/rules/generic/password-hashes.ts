@@ -1,10 +1,13 @@
 import { type Options, token } from '../builders.ts';
-import { TEST_OR_DOCUMENTATION } from './surroundings.ts';
+
+/** A hash among assertions is a test vector, usually printed beside its password. */
+const TEST_CODE =
+  /\bself\.assert|\b(?:assert|require)\.\w{1,24}\(|\bt\.(?:Run|Fatal|Error|Helper)|\b(?:func Test|def test_)|\bexpect\(|>>> /;
 
 const OF_AN_ACCOUNT: Options = {
   action: 'warn',
   check: 'account-hash',
-  notNear: TEST_OR_DOCUMENTATION,
+  notNear: TEST_CODE,
 };
 
 export default [

@@ -27,6 +27,20 @@ export default [
   urlPassword('mongodb-url-password', 'Password in a MongoDB URL', ['mongodb']),
   urlPassword('redis-url-password', 'Password in a Redis URL', ['redis', 'rediss', 'valkey']),
   urlPassword('amqp-url-password', 'Password in an AMQP URL', ['amqp', 'amqps']),
+  rule(
+    'database-url-parameter-password',
+    "Password in a database URL's parameters",
+    /(?:postgres|postgresql|mysql|mariadb|sqlserver|clickhouse|redis|rediss)(?:\+\w{1,20})?:\/\/(?:[^\s/@"'`]{1,128}@)?(?<host>[\w.-]{1,253})(?![\w.@-])[^\s"'`]{0,300}?[?&;]password=(?<value>[^\s&;#"'`<>\\]{6,128})/,
+    {
+      specificity: 'carrier',
+      check: 'url-password',
+      matches: ['postgresql://db.corp.net/orders?user=app&password={{alnum:20}}'],
+      ignores: [
+        'postgresql://localhost/orders?user=app&password=secret',
+        'postgresql://db.corp.net/orders?password=${PASSWORD}',
+      ],
+    },
+  ),
   rule('url-password', 'Password in a URL', LOGIN, {
     specificity: 'carrier',
     check: 'url-password',
@@ -44,7 +58,11 @@ export default [
     action: 'warn',
     specificity: 'generic',
     check: 'doubtful-url-password',
-    matches: ['postgres://app:{{alnum:24}}@localhost/orders', 'ftp://backup:{{text(sun)}}flower@files.corp.net'],
+    matches: [
+      'postgres://app:{{alnum:24}}@localhost/orders',
+      'ftp://backup:{{text(sun)}}flower@files.corp.net',
+      'postgres://app:Harbour{{text(-)}}Lights{{digits:2}}@db/orders',
+    ],
     ignores: ['amqp://guest:guest@localhost', 'postgres://app:orders@db/orders'],
   }),
   rule(

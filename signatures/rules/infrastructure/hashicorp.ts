@@ -18,9 +18,9 @@ export default [
     's.{{alnum:24}}',
   ),
   named('vault-approle-secret-id', 'HashiCorp Vault AppRole secret id', ['secret id'], UUID, [], {
-    near: /vault|role/i,
+    near: /vault|app_?role|(?<![a-z])role(?:[_-]?id\b| id ?[:=])/i,
     matches: ['role_id = "{{uuid}}"\nsecret_id = "{{uuid}}"'],
-    ignores: ['role_id = "{{uuid}}"', 'role_secret_id_accessor_id = "{{uuid}}"'],
+    ignores: ['role_id = "{{uuid}}"', 'SecretID: "{{uuid}}", Roles: []', 'role_secret_id_accessor_id = "{{uuid}}"'],
   }),
   token(
     'terraform-api-token',

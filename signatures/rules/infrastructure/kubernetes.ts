@@ -1,6 +1,6 @@
 import { anyCase, named, rule, sequence, token } from '../builders.ts';
 
-const FIELD = `(?:${anyCase('password', 'passwd', 'token', 'secret', 'key')})`;
+const FIELD = `(?:${anyCase('password', 'passwd', '_pass', '-pass', '_pwd', 'token', 'secret', 'key')})`;
 const MANIFEST = 'apiVersion: v1\nkind: Secret\nmetadata:\n  name: orders\n';
 
 export default [
@@ -18,6 +18,7 @@ export default [
       ],
       ignores: [
         `${MANIFEST}data:\n  password: {{base64(changeme-please)}}`,
+        `${MANIFEST}data:\n  tls.key: {{base64(-----BEGIN PRIVATE KEY-----\n-----END PRIVATE KEY-----)}}`,
         `${MANIFEST}data:\n  password: ENC[AES256_GCM,data:{{base64:32}},type:str]`,
       ],
     },
@@ -25,11 +26,14 @@ export default [
   rule(
     'kubeconfig-token',
     'Token in a kubeconfig file',
-    /\buser:\s{1,20}token: {1,4}["']?(?!eyJ)(?<value>[\w.:~+/=-]{20,2000})/,
+    /\buser:\s{1,20}(?:(?:client-[a-z-]{3,16}|username): \S{1,200}\s{1,20}){0,3}token: {1,4}["']?(?!eyJ)(?<value>[\w.:~+/=-]{20,2000})/,
     {
       specificity: 'carrier',
       check: 'generated-secret',
-      matches: ['users:\n- name: deploy\n  user:\n    token: {{alnum:64}}'],
+      matches: [
+        'users:\n- name: deploy\n  user:\n    token: {{alnum:64}}',
+        'user:\n  client-certificate: a.crt\n  token: {{alnum:64}}',
+      ],
       ignores: ['users:\n- name: deploy\n  user:\n    token: REDACTED'],
     },
   ),
@@ -44,7 +48,14 @@ export default [
       ignores: ['kubeadm join --token abcdef.0123456789abcdef'],
     },
   ),
-  token('openshift-token', 'OpenShift OAuth token', /sha256~[\w-]{43}/, 'oc login --token=sha256~{{base64url:43}}', {
-    notNear: /kind"?: "?(?:User)?OAuthAccessToken/,
-  }),
+  token(
+    'openshift-token',
+    'OpenShift OAuth token',
+    /(?<!\bname"?: "?)sha256~[\w-]{43}/,
+    'oc login --token=sha256~{{base64url:43}}',
+    {
+      // A token's object is named by the token's hash, which has the same shape.
+      ignores: ['kind: OAuthAccessToken\nmetadata:\n  name: sha256~{{base64url:43}}'],
+    },
+  ),
 ];

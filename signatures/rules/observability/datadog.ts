@@ -1,14 +1,14 @@
 import { named, token } from '../builders.ts';
 
 export default [
-  named('datadog-api-key', 'Datadog API key', ['datadog', 'dd_api', 'dd-api', 'ddapi'], /[0-9a-f]{32}/, '{{hex:32}}', {
+  named('datadog-api-key', 'Datadog API key', ['datadog', 'dd api'], /[0-9a-f]{32}/, '{{hex:32}}', {
     matches: ['- name: DD_API_KEY\n  value: "{{hex:32}}"'],
     ignores: ['DATADOG_CLIENT_TOKEN=pub{{hex:32}}'],
   }),
   named(
     'datadog-older-application-key',
     'Datadog application key, older form',
-    ['datadog', 'dd_app', 'dd-app', 'ddapp'],
+    ['datadog', 'dd app'],
     /[0-9a-f]{40}/,
     '{{hex:40}}',
   ),

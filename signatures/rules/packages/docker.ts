@@ -1,8 +1,5 @@
 import { distinctToken, rule } from '../builders.ts';
 
-/** Docker's API description, which many projects vendor, prints whole tokens as its examples. */
-const API_DESCRIPTION = /\bexample"?:|\$ref"?: ['"]#\//;
-
 export default [
   distinctToken(
     'docker-access-token',
@@ -27,18 +24,27 @@ export default [
       ignores: ['{"auths": {"registry.corp.net": {"auth": "{{base64(user:password)}}"} } }'],
     },
   ),
+  rule(
+    'docker-registry-password',
+    'Registry password or identity token in Docker configuration',
+    /"auths\\?"[\s\S]{1,400}?"(?:password|identitytoken)\\?"\s{0,4}:\s{0,4}\\?"(?<value>[^\s"\\]{8,2000})/,
+    {
+      specificity: 'carrier',
+      check: 'real-password',
+      matches: ['{"auths": {"registry.corp.net": {"username": "deploy", "password": "{{alnum:20}}"} } }'],
+      ignores: ['{"auths": {"registry.corp.net": {"username": "deploy", "password": "${PASSWORD}"} } }'],
+    },
+  ),
   distinctToken(
     'docker-swarm-join-token',
     'Docker Swarm join token',
     /SWMTKN-1-[a-z0-9]{48,52}-[a-z0-9]{24,26}/,
     'SWMTKN-1-{{loweralnum:50}}-{{loweralnum:25}}',
-    { notNear: API_DESCRIPTION },
   ),
   distinctToken(
     'docker-swarm-unlock-key',
     'Docker Swarm unlock key',
     /SWMKEY-1-[A-Za-z0-9+/]{43}/,
     'SWMKEY-1-{{base64:43}}',
-    { notNear: API_DESCRIPTION, ignores: ['example:\n  UnlockKey: "SWMKEY-1-{{base64:43}}"'] },
   ),
 ];

@@ -48,6 +48,11 @@ test('the first label that fits classes a block', (t) => {
   t.is(classify({ package: 'go:a/b', path: 'x.pem', rule: 'private-key' }).verdict, 'real');
   t.is(classify({ package: 'go:a/b', path: 'x.go', rule: 'jwt' }).verdict, 'unlabelled');
   t.is(classify({ package: 'go:other', path: 'x.pem', rule: 'private-key' }).verdict, 'unlabelled');
+  const byLine = classifier('go:a/b:\n  - [x.go:7, jwt, lookalike, random]\n');
+  t.deepEqual(
+    [7, 8].map((line) => byLine({ package: 'go:a/b', path: 'x.go', line, rule: 'jwt' }).verdict),
+    ['lookalike', 'unlabelled'],
+  );
   t.throws(() => classifier('go:a/b:\n  - [x, y, real]\n'), { message: /labels\.yaml is not valid/ });
   t.notThrows(() => classifier(committedLabels()));
 });
