@@ -113,8 +113,10 @@ export function isAssignedPassword(candidate: Candidate): boolean {
   if (strength !== 'chosen') return strength === 'generated';
   // One that calls itself a password was made up for the occasion, and two or three joined words are a name.
   const isName = /^[a-z]+(?:[_.-][a-z\d]+)+$/i.test(value) && !/^(?:[a-z]{4,}-){3,}[a-z]*\d+$/i.test(value);
-  const hasDigitOrSymbol = /\d/.test(value) || (isQuoted && /^[A-Z][A-Za-z]*[!@#$%&*][A-Za-z!]*$/.test(value));
-  return hasDigitOrSymbol && !isName && !/password/i.test(value);
+  // Without a digit, bare words around a symbol are more likely code.
+  const hasSymbol = /^[A-Za-z]+[!@#$%&*][A-Za-z!@#$%&*]*$/.test(value) && /[A-Z]/.test(value);
+  const isVaried = /\d/.test(value) || (hasSymbol && (isQuoted || wordScore(value) < 0));
+  return isVaried && !isName && !/password/i.test(value);
 }
 
 /** Names that end in `token` or `key` without being credentials: paging, parsing and request bookkeeping. */

@@ -21,6 +21,7 @@ const PLAIN_FIELD = `(?<![\\w-])-{0,2}(?:${anyCase(
   'app',
   'application',
   'cloud api',
+  'global',
   'personal',
   'security',
   'signing',
@@ -32,7 +33,7 @@ const PLAIN_FIELD = `(?<![\\w-])-{0,2}(?:${anyCase(
   'private',
   'server',
   'bot',
-)})?[_-]?(?:${anyCase('key', 'token', 'secret', 'password')})`;
+)})?[_-]?(?:${anyCase('key', 'token', 'secret', 'password', 'pat', 'seed')})`;
 
 export const UUID = /[0-9a-f]{8}-[0-9a-f]{4}-[0-9a-f]{4}-[0-9a-f]{4}-[0-9a-f]{12}/;
 

@@ -37,7 +37,7 @@ export default [
     ['aws session', 'aws security', 'session token', 'aws_token', 'security_token'],
     /[A-Za-z0-9+/]{100,4000}={0,2}/,
     '{{base64:356}}',
-    { near: /aws|session/i, ignores: ['?X-Amz-Security-Token={{alnum:356}}'] },
+    { near: /aws|session[_. -]?token/i, ignores: ['?X-Amz-Security-Token={{alnum:356}}'] },
   ),
   token(
     'aws-bedrock-api-key',

@@ -33,7 +33,7 @@ export default [
   named(
     'one-time-password-seed',
     'One-time password seed',
-    ['totp', 'otp_', '2fa', 'mfa_'],
+    ['totp', 'otp_', 'otp:', '2fa', 'mfa_'],
     /[A-Z2-7]{32}|[A-Z2-7]{16}/,
     '{{base32:32}}',
     { action: 'warn' },

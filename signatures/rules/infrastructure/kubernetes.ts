@@ -7,7 +7,7 @@ export default [
   rule(
     'kubernetes-secret',
     'Credential in a Kubernetes Secret',
-    sequence(FIELD, /(?<assignment>"?: {1,4}["']?)(?<value>[!#-&(-~]{12,400})(?=["'\s]|$)/),
+    sequence(FIELD, /(?<assignment>"?: {1,4}["']?)(?<value>[!#-&(-~]{8,400})(?=["'\s]|$)/),
     {
       specificity: 'carrier',
       near: /kind"?: {0,4}["']?Secret\b/,
