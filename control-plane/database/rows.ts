@@ -1,4 +1,5 @@
 import { type Model, type ModelStatic, type Sequelize, Transaction, type WhereOptions } from 'sequelize';
+import { batch } from '../core/batch.ts';
 import { definitionsOf, type NewRowOf, type RowOf, type Table } from './table.ts';
 
 export type Where<Of extends Table> = WhereOptions<RowOf<Of>>;
@@ -12,8 +13,13 @@ export interface Query<Of extends Table> {
 export class Rows<Of extends Table> {
   readonly model: ModelStatic<Model>;
   readonly #table: Of;
+  readonly #batches = new Map<string, (value: unknown) => Promise<object | undefined>>();
 
-  constructor(sequelize: Sequelize, table: Of) {
+  constructor(
+    sequelize: Sequelize,
+    table: Of,
+    private readonly isInTransaction: () => boolean,
+  ) {
     this.#table = table;
     const definitions = definitionsOf(table, sequelize.getDialect());
     this.model = sequelize.define(table.name, definitions, { tableName: table.name, timestamps: false });
@@ -21,6 +27,21 @@ export class Rows<Of extends Table> {
 
   async find(where: Where<Of>, query: Query<Of> = {}): Promise<RowOf<Of> | undefined> {
     return (await this.findAll(where, { ...query, limit: 1 }))[0];
+  }
+
+  /** Like `find` by a unique column, for what every request reads: callers of the same moment share one query. */
+  async findBy<Name extends keyof RowOf<Of> & string>(
+    column: Name,
+    value: RowOf<Of>[Name] & (string | number),
+  ): Promise<RowOf<Of> | undefined> {
+    if (this.isInTransaction()) return this.find({ [column]: value } as Where<Of>);
+    if (!this.#batches.has(column))
+      this.#batches.set(
+        column,
+        batch((values) => this.#storedBy(column, values)),
+      );
+    const stored = await this.#batches.get(column)!(value);
+    return stored && this.decode(stored);
   }
 
   async findAll(where: Where<Of>, query: Query<Of> = {}): Promise<RowOf<Of>[]> {
@@ -63,6 +84,11 @@ export class Rows<Of extends Table> {
     const row: Record<string, unknown> = {};
     for (const name in this.#table.columns) row[name] = this.#table.columns[name]!.decode(Reflect.get(stored, name));
     return row as RowOf<Of>;
+  }
+
+  async #storedBy(column: string, values: unknown[]): Promise<Map<unknown, object>> {
+    const rows = await this.model.findAll({ where: { [column]: values }, raw: true });
+    return new Map(rows.map((row) => [this.#table.columns[column]!.decode(Reflect.get(row, column)), row]));
   }
 
   #encode(values: object): Record<string, unknown> {

@@ -17,7 +17,7 @@ export async function authenticate(services: Services, authorization: string | u
     throw unauthorized("This is not an ffp_ token. The forge's own tokens work on /api/v1 only.");
 
   const now = services.clock.now();
-  const token = await services.db.of(tokens).find({ hash: hashCredential(value) });
+  const token = await services.db.of(tokens).findBy('hash', hashCredential(value));
   if (!token) throw unauthorized('This token is not known.');
   if (token.revoked_at) throw unauthorized('This token has been revoked.');
   if (token.expires_at <= now) throw unauthorized('This token has expired, and cannot be renewed.');

@@ -2,7 +2,7 @@ import ava from 'ava';
 import { recordAudit } from '../../control-plane/audit/record.ts';
 import { migrate } from '../../control-plane/database/migrate.ts';
 import { column, extended, nullable, table, withDefault } from '../../control-plane/database/table.ts';
-import { auditEvents } from '../../control-plane/migrations/0001-core.ts';
+import { auditEvents, tokens } from '../../control-plane/migrations/0001-core.ts';
 import { MIGRATIONS } from '../../control-plane/migrations/index.ts';
 import { withSites } from '../support/site.ts';
 
@@ -74,4 +74,24 @@ onBoth('roles come from the forge', async (t, site) => {
   t.deepEqual(roles, ['owner', 'member', undefined]);
   t.like(await directory.owners(org.slug), [{ id: org.owner.id, isEnabled: true }]);
   t.like(await member.api('GET', '/users/me'), { status: 200, body: { login: member.login } });
+});
+
+onBoth('look-ups of one moment share a query, and none is stale', async (t, site) => {
+  const { db } = site.services;
+  await Promise.all([site.asOrg({ id: 901 }), site.asOrg({ id: 902 })]);
+  const [first, second] = await db.of(tokens).findAll({ org_id: [901, 902] });
+  const byHash = (hash) => db.of(tokens).findBy('hash', hash);
+  let queries = 0;
+  db.of(tokens).model.beforeFind(() => void queries++);
+  const found = await Promise.all([second.hash, 'none', first.hash, second.hash].map(byHash));
+  t.deepEqual(found, [second, undefined, first, second]);
+  t.is(queries, 1);
+
+  const begunBefore = byHash(first.hash);
+  await db.transaction(async () => {
+    await db.of(tokens).update({ id: first.id }, { name: 'changed' });
+    t.is((await db.of(tokens).findBy('id', first.id)).name, 'changed');
+  });
+  t.is((await byHash(first.hash)).name, 'changed');
+  await begunBefore;
 });

@@ -8,7 +8,16 @@ import { SCOPES } from '../../control-plane/tokens/scopes.ts';
 import { randomCredential } from '../../control-plane/tokens/store.ts';
 import { withSites } from '../support/site.ts';
 import { PUBLIC_ROUTES } from './isolation/public-routes.ts';
-import { FIXTURE_FOLDER, FIXTURES, idsOf, needsOf, ROUTES, samplesIn, send } from './isolation/samples.ts';
+import {
+  FIXTURE_FOLDER,
+  FIXTURES,
+  hasOwnAudience,
+  idsOf,
+  needsOf,
+  ROUTES,
+  samplesIn,
+  send,
+} from './isolation/samples.ts';
 
 const { test, onBoth, onSqlite } = await withSites(ava);
 
@@ -111,7 +120,7 @@ onBoth('every route refuses all but those it is for', async (t, site) => {
   await refuses('an owner', org.owner.api, withAccess('operator'), is('forbidden'));
   const isForbidden = ({ status }) => status === 403;
   await refuses('an org token', asOrg, withAccess('user', 'owner-in-person', 'operator'), isForbidden);
-  await refuses('one whom the guard does not know', member.api, ({ route }) => route.guard, isForbidden);
+  await refuses('one whom the guard does not know', member.api, ({ route }) => hasOwnAudience(route), isForbidden);
 
   await refuses("another organisation's owner", other.owner.api, inOrg, is('not-found'));
   await refuses("another organisation's token", asOtherOrg, inOrg, is('not-found'));

@@ -34,6 +34,9 @@ for (const file of readdirSync(join(PROJECT_ROOT, FIXTURE_FOLDER)).filter((name)
 
 const namesOrg = (route, name) => isOrgRoute(route) && (name === 'slug' || name === 'org');
 
+/** Outside an organisation, a guard is what says whom a route is for, as with partners. */
+export const hasOwnAudience = (route) => route.guard !== undefined && !isOrgRoute(route);
+
 export function idsOf(route) {
   return parameterNames(route.path).filter((name) => !namesOrg(route, name) && !choicesOf(route, name));
 }
@@ -44,7 +47,7 @@ export function needsOf(route) {
     idsOf(route).length > 0 && `params with a real ${idsOf(route).join(' and ')}`,
     route.body?.safeParse({}).success === false && 'a sample body',
     route.query?.safeParse({}).success === false && 'a sample query',
-    route.guard && 'a holder and a rival who pass its guard',
+    hasOwnAudience(route) && 'a holder and a rival who pass its guard',
   ].filter(Boolean);
 }
 
