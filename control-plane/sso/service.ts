@@ -5,7 +5,7 @@ import type { Services } from '../services.ts';
 export type SsoProvider = RowOf<typeof ssoProviders>;
 
 export function ssoProviderOf({ db }: Services, orgId: number): Promise<SsoProvider | undefined> {
-  return db.of(ssoProviders).find({ org_id: orgId });
+  return db.of(ssoProviders).findBy('org_id', orgId);
 }
 
 /** What any member may know of an organisation's single sign-on. */
