@@ -16,6 +16,8 @@ export async function readBody(route: Route, request: Request, response: Respons
   }
   const bytes = await readBytes(request, response, route.maxBodyBytes ?? DEFAULT_MAX_BODY_BYTES);
   const text = decode(bytes, request.headers['content-type']);
+  // A PATCH has no required field, so an empty file would pass for success.
+  if (!text.trim() && route.method === 'patch') throw invalidField('body', 'is empty');
   if (!text.trim()) return {};
   return format === 'json' ? parseJson(text) : { ...parseForm(text) };
 }

@@ -99,6 +99,7 @@ onSqlite('a bad body is a problem that names the cause and quotes no value', asy
   }
   t.is((await api('POST', '/notes', Buffer.alloc(20e6, ' '))).status, 413);
   t.is((await site.anonymous('POST', '/notes', '{')).status, 401);
+  t.is((await (await site.createOrg('patched')).owner.api('PATCH', '/orgs/patched', '')).body.detail, 'body: is empty');
 });
 
 onSqlite('a bad path parameter is a 400', async (t, site) => {
