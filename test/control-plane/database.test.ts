@@ -82,7 +82,9 @@ onBoth('look-ups of one moment share a query, and none is stale', async (t, site
   const [first, second] = await db.of(tokens).findAll({ org_id: [901, 902] });
   const byHash = (hash) => db.of(tokens).findBy('hash', hash);
   let queries = 0;
-  db.of(tokens).model.beforeFind(() => void queries++);
+  db.of(tokens).model.beforeFind(() => {
+    queries++;
+  });
   const found = await Promise.all([second.hash, 'none', first.hash, second.hash].map(byHash));
   t.deepEqual(found, [second, undefined, first, second]);
   t.is(queries, 1);
