@@ -2,6 +2,7 @@ import { auditFeature } from './audit/feature.ts';
 import type { Feature } from './feature.ts';
 import { federationFeature } from './federation/feature.ts';
 import { jobsFeature } from './jobs/feature.ts';
+import { mailFeature } from './mail/feature.ts';
 import { oauthFeature } from './oauth/feature.ts';
 import { openApiFeature } from './openapi/feature.ts';
 import { orgsFeature } from './orgs/feature.ts';
@@ -18,6 +19,7 @@ export const FEATURES: Feature[] = [
   orgsFeature,
   auditFeature,
   jobsFeature,
+  mailFeature,
   pushProtectionFeature,
   openApiFeature(() => FEATURES),
   plannedFeature,

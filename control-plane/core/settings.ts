@@ -22,6 +22,11 @@ const hostAndPort = z
   .transform((text) => ({ host: text.replace(/:\d+$|[[\]]/g, ''), port: Number(text.split(':').at(-1)) }))
   .refine(({ port }) => port <= 65_535, 'a port is at most 65535');
 
+function isSmtpUrl(text: string): boolean {
+  const hasItsShape = /^smtps?:\/\/[^/?#]+\/?(\?tls=(on|off))?$/.test(text);
+  return hasItsShape && URL.canParse(text) && !/%(?![\da-f]{2})/i.test(text);
+}
+
 /** The control plane's settings. docs/configuration.md describes each. */
 export const SERVER_SETTINGS = z.object({
   FORGEWARD_LISTEN: hostAndPort.prefault('127.0.0.1:8080'),
@@ -40,6 +45,14 @@ export const SERVER_SETTINGS = z.object({
     .default([]),
   FORGEWARD_STOP_SECONDS: count.max(86_400).default(25),
   FORGEWARD_OUTBOUND_ALLOW: addressRanges.default([]),
+  FORGEWARD_SMTP_URL: z
+    .string()
+    .refine(isSmtpUrl, 'expected smtp://HOST:PORT or smtps://HOST:PORT, with any user and password percent-encoded')
+    .optional(),
+  FORGEWARD_MAIL_FROM: z
+    .string()
+    .regex(/^([^<>\r\n]*<[^\s<>@]+@[^\s<>@]+>|[^\s<>@]+@[^\s<>@]+)$/, 'expected ADDRESS or NAME <ADDRESS>')
+    .optional(),
   FORGEWARD_READS_PER_MINUTE: count.default(600),
   FORGEWARD_WRITES_PER_MINUTE: count.default(60),
   FORGEWARD_CRON: z

@@ -3,5 +3,6 @@ import { core } from './0001-core.ts';
 import { jobsMigration } from './0002-jobs.ts';
 import { credentials } from './0003-credentials.ts';
 import { pushProtection } from './0004-push-protection.ts';
+import { siem } from './0006-siem.ts';
 
-export const MIGRATIONS: Migration[] = [core, jobsMigration, credentials, pushProtection];
+export const MIGRATIONS: Migration[] = [core, jobsMigration, credentials, pushProtection, siem];

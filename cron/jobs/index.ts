@@ -1,5 +1,6 @@
 import type { CronJob } from '../job.ts';
 import { reconcile } from './reconcile.ts';
 import { retention } from './retention.ts';
+import { tokenExpiry } from './token-expiry.ts';
 
-export const CRON_JOBS: CronJob[] = [reconcile, retention];
+export const CRON_JOBS: CronJob[] = [reconcile, retention, tokenExpiry];

@@ -1,0 +1,14 @@
+import type { Feature } from '../feature.ts';
+import { mailMessages } from '../migrations/0006-siem.ts';
+import { expire } from '../retention/rule.ts';
+import { mailDelivery } from './delivery.ts';
+
+export const mailFeature: Feature = {
+  name: 'Mail',
+  routes: [],
+  jobs: [mailDelivery],
+  retention: [
+    expire(mailMessages, { by: 'finished_at', org: null, days: 30, where: { once_hash: null } }),
+    expire(mailMessages, { by: 'finished_at', org: null, days: 730 }),
+  ],
+};

@@ -1,0 +1,50 @@
+import { createHash, randomUUID } from 'node:crypto';
+import { enqueue } from '../jobs/queue.ts';
+import { mailMessages } from '../migrations/0006-siem.ts';
+import { tenantById } from '../orgs/tenants.ts';
+import type { Services } from '../services.ts';
+import { mailDelivery } from './delivery.ts';
+import { encryptMessage, type Message } from './message.ts';
+
+export interface Mail extends Message {
+  /** Of all the messages with this key only the first is sent, such as `token-expiring 12`. Remembered for two years. */
+  once?: string;
+}
+
+/** Joins the open transaction, so the message goes out exactly if the change stands. False if `once` held it back. */
+export function queueMail(services: Services, { once, ...message }: Mail): Promise<boolean> {
+  const { db, clock, keyring } = services;
+  const row = {
+    uuid: randomUUID(),
+    once_hash: once === undefined ? null : createHash('sha256').update(once).digest('hex'),
+    status: 'queued' as const,
+    encrypted_content: encryptMessage(keyring, message),
+    created_at: clock.now(),
+  };
+  return db.transaction(async () => {
+    await db.of(mailMessages).createAll([row], { ignoreDuplicates: once !== undefined });
+    if (!(await db.of(mailMessages).count({ uuid: row.uuid }))) return false;
+    await enqueue(services, mailDelivery, { uuid: row.uuid });
+    return true;
+  });
+}
+
+/**
+ * Queues a message of their own for each enabled owner, and gives how many. `once` holds for each owner. This asks the
+ * forge, so call it outside any transaction.
+ */
+export async function mailOwners(
+  services: Services,
+  orgId: number,
+  { once, ...message }: Omit<Mail, 'to'>,
+): Promise<number> {
+  if (services.db.isInTransaction()) throw new Error('mailOwners asks the forge, which no transaction may wait for');
+  const org = await tenantById(services, orgId);
+  const owners = org ? await services.directory.owners(org.slug) : [];
+  let queued = 0;
+  for (const { id, email, isEnabled } of owners) {
+    if (!isEnabled || !email) continue;
+    if (await queueMail(services, { ...message, to: email, once: once && `${once} owner ${id}` })) queued++;
+  }
+  return queued;
+}
