@@ -1,13 +1,15 @@
 import { lookup as lookUpHost } from 'node:dns';
 import type { IncomingHttpHeaders } from 'node:http';
 import { isIP, type LookupFunction } from 'node:net';
-import { Agent, buildConnector, request } from 'undici';
+import { Agent, buildConnector, type Dispatcher, request } from 'undici';
 import { SECOND_MS } from '../core/clock.ts';
 import { perServices, type Services } from '../services.ts';
 import { addressRule } from './address-rule.ts';
 
 const DEFAULT_TIMEOUT_MS = 10 * SECOND_MS;
 const DEFAULT_MAX_BYTES = 1024 * 1024;
+/** Spelled out, so that no flag or variable of the process loosens them. TLS 1.3 keeps its own suites. */
+const TLS_RULES = { minVersion: 'TLSv1.2', ciphers: 'ECDHE+AESGCM:ECDHE+CHACHA20', rejectUnauthorized: true } as const;
 
 export interface OutboundRequest {
   method?: string;
@@ -19,6 +21,9 @@ export interface OutboundRequest {
   maxBytes?: number;
   /** Plain http then reaches only the ranges that the operator lists. */
   requireTls?: boolean;
+  /** An answer counts once its status has come, even if its body then stalls or breaks off. */
+  statusOnly?: boolean;
+  signal?: AbortSignal;
 }
 
 export interface OutboundAnswer {
@@ -59,35 +64,41 @@ export async function outboundRequest(
   const { usual, listedOnly } = agents(services);
   const agent = options.requireTls && url.protocol === 'http:' ? listedOnly : usual;
 
-  const { timeoutMs = DEFAULT_TIMEOUT_MS } = options;
+  const { timeoutMs = DEFAULT_TIMEOUT_MS, signal } = options;
+  signal?.throwIfAborted();
   const abort = new AbortController();
-  let timer: NodeJS.Timeout | undefined;
   // undici heeds the signal only once it has connected.
-  const deadline = new Promise<never>((_resolve, reject) => {
-    timer = setTimeout(() => {
-      reject(new OutboundError('timeout', `no complete answer within ${timeoutMs / SECOND_MS} s`));
-      abort.abort();
-    }, timeoutMs);
+  const aborted = new Promise<never>((_resolve, reject) => {
+    abort.signal.addEventListener('abort', () => reject(abort.signal.reason as Error));
   });
+  const timer = setTimeout(() => {
+    abort.abort(new OutboundError('timeout', `no complete answer within ${timeoutMs / SECOND_MS} s`));
+  }, timeoutMs);
+  const cancel = (): void => abort.abort(signal?.reason);
+  signal?.addEventListener('abort', cancel);
+  let head: Dispatcher.ResponseData | undefined;
   try {
-    return await Promise.race([send(agent, url, options, abort.signal), deadline]);
+    const { method = 'GET', headers, body, maxBytes = DEFAULT_MAX_BYTES } = options;
+    head = await Promise.race([
+      request(url, { dispatcher: agent, method, headers, body, signal: abort.signal }),
+      aborted,
+    ]);
+    return await Promise.race([read(head, maxBytes), aborted]);
   } catch (cause) {
+    if (head && options.statusOnly) {
+      return { status: head.statusCode, headers: head.headers, body: Buffer.alloc(0), isTruncated: true };
+    }
     if (cause instanceof OutboundError) throw cause;
     const { message, code } = cause as NodeJS.ErrnoException;
     const reason = code === 'UND_ERR_CONNECT_TIMEOUT' ? 'timeout' : 'failed';
     throw new OutboundError(reason, message || code || 'the connection failed', { cause });
   } finally {
     clearTimeout(timer);
+    signal?.removeEventListener('abort', cancel);
   }
 }
 
-async function send(
-  dispatcher: Agent,
-  url: URL,
-  { method = 'GET', headers, body, maxBytes = DEFAULT_MAX_BYTES }: OutboundRequest,
-  signal: AbortSignal,
-): Promise<OutboundAnswer> {
-  const answer = await request(url, { dispatcher, method, headers, body, signal });
+async function read(answer: Dispatcher.ResponseData, maxBytes: number): Promise<OutboundAnswer> {
   const chunks: Buffer[] = [];
   let size = 0;
   for await (const chunk of answer.body as AsyncIterable<Buffer>) {
@@ -114,7 +125,7 @@ function guardedAgent(mayConnect: (address: string) => boolean, refusal: string)
       return options.all ? done(null, permitted) : done(null, first.address, first.family);
     });
   };
-  const connect = buildConnector({ lookup });
+  const connect = buildConnector({ lookup, ...TLS_RULES });
   return new Agent({
     connect(options, done) {
       // An IP literal is never looked up.
