@@ -1,5 +1,6 @@
 import type { Router } from 'express';
 import type { Route } from './http/route.ts';
+import type { ForgeEventListeners } from './intake/listeners.ts';
 import type { Interceptor } from './listener/interceptor.ts';
 import type { JobKind } from './jobs/kind.ts';
 import type { RetentionRule } from './retention/rule.ts';
@@ -20,6 +21,8 @@ export interface Feature {
   pages?(services: Services): Router;
   /** Observes, refuses or rewrites requests on their way to the forge. */
   interceptor?(services: Services): Interceptor;
+  /** What it does when the forge has sent an event, by the event's type. */
+  onForgeEvent?: ForgeEventListeners;
   /** Work that runs in each serving process. Gives the function that ends it. */
   start?(services: Services): Promise<() => Promise<void>>;
 }

@@ -1,6 +1,7 @@
 import { auditFeature } from './audit/feature.ts';
 import type { Feature } from './feature.ts';
 import { federationFeature } from './federation/feature.ts';
+import { intakeFeature } from './intake/feature.ts';
 import { jobsFeature } from './jobs/feature.ts';
 import { mailFeature } from './mail/feature.ts';
 import { oauthFeature } from './oauth/feature.ts';
@@ -21,6 +22,7 @@ export const FEATURES: Feature[] = [
   jobsFeature,
   mailFeature,
   pushProtectionFeature,
+  intakeFeature(() => FEATURES),
   openApiFeature(() => FEATURES),
   plannedFeature,
 ];

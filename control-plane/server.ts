@@ -1,5 +1,4 @@
-import { once } from 'node:events';
-import type { Server } from 'node:http';
+import { listen } from './core/listen.ts';
 import type { ServerSettings } from './core/settings.ts';
 import { migrate } from './database/migrate.ts';
 import type { Feature } from './feature.ts';
@@ -14,13 +13,6 @@ export interface RunningServer {
   runDueJobs(): Promise<void>;
   stop(): Promise<void>;
 }
-
-const LISTEN_FAILURES: Record<string, string> = {
-  EADDRINUSE: 'the port is in use',
-  EACCES: 'this user may not open that port',
-  EADDRNOTAVAIL: 'this host has no such address',
-  ENOTFOUND: 'there is no such host',
-};
 
 /** The container registry needs `/v2/` at the top of the host, and so do the paths that we answer. */
 function requireRootAddresses(settings: ServerSettings): void {
@@ -46,16 +38,6 @@ export function requireUsableAddresses(settings: ServerSettings, rootUrl: string
   requireSeparateForge(settings, rootUrl);
 }
 
-async function listen(server: Server, { host, port }: ServerSettings['FORGEWARD_LISTEN']): Promise<void> {
-  try {
-    await once(server.listen({ host, port }), 'listening');
-  } catch (cause) {
-    const { code = '', message } = cause as NodeJS.ErrnoException;
-    const reason = LISTEN_FAILURES[code] ?? message;
-    throw new Error(`cannot listen on ${host}:${port}: ${reason}. Set FORGEWARD_LISTEN to another address`, { cause });
-  }
-}
-
 /** Migrates, starts the features' own work, and listens. When it fails, nothing is left running. */
 export async function startServer(services: Services, features: Feature[] = FEATURES): Promise<RunningServer> {
   requireUsableAddresses(services.settings, services.rootUrl);
@@ -69,7 +51,7 @@ export async function startServer(services: Services, features: Feature[] = FEAT
   try {
     for (const feature of features) if (feature.start) stoppers.unshift(await feature.start(services));
     const listener = createListener(services, features);
-    await listen(listener.server, services.settings.FORGEWARD_LISTEN);
+    await listen(listener.server, services.settings.FORGEWARD_LISTEN, 'FORGEWARD_LISTEN');
     stoppers.unshift(() => listener.stop());
   } catch (error) {
     await stop();

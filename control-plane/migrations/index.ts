@@ -3,6 +3,7 @@ import { core } from './0001-core.ts';
 import { jobsMigration } from './0002-jobs.ts';
 import { credentials } from './0003-credentials.ts';
 import { pushProtection } from './0004-push-protection.ts';
+import { webhooksMigration } from './0005-webhooks.ts';
 import { siem } from './0006-siem.ts';
 
-export const MIGRATIONS: Migration[] = [core, jobsMigration, credentials, pushProtection, siem];
+export const MIGRATIONS: Migration[] = [core, jobsMigration, credentials, pushProtection, webhooksMigration, siem];

@@ -2,9 +2,11 @@ import { createServer } from 'node:net';
 import { errorCode } from './files.ts';
 
 export const LOOPBACK = '127.0.0.1';
+/** For the intake alone: the forge's list of allowed hosts knows addresses, but no ports. */
+export const INTAKE_LOOPBACK = '127.70.87.1';
 
 /** Checks that a loopback port is free, or for 0 finds one that is. */
-export function freePort(port = 0): Promise<number> {
+export function freePort(port = 0, host = LOOPBACK): Promise<number> {
   return new Promise((resolve, reject) => {
     const server = createServer();
     server.on('error', (error) => {
@@ -12,7 +14,7 @@ export function freePort(port = 0): Promise<number> {
         errorCode(error) === 'EADDRINUSE' ? new Error(`port ${port} is in use: choose another with --port`) : error,
       );
     });
-    server.listen(port, LOOPBACK, () => {
+    server.listen(port, host, () => {
       const address = server.address();
       server.close(() => resolve(address && typeof address === 'object' ? address.port : port));
     });

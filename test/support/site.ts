@@ -1,11 +1,13 @@
 import { loadSettings } from '../../cli/settings.ts';
 import { DAY_MS, later } from '../../control-plane/core/clock.ts';
 import { createLog } from '../../control-plane/core/log.ts';
+import { intakeUrlOf } from '../../control-plane/intake/address.ts';
+import { registerHook, removeHook } from '../../control-plane/intake/registration.ts';
 import { startServer } from '../../control-plane/server.ts';
 import { API_PATH, openServices } from '../../control-plane/services.ts';
 import { storeToken } from '../../control-plane/tokens/store.ts';
 import { CRON_JOBS } from '../../cron/jobs/index.ts';
-import { freePort } from '../../plugin/host/ports.ts';
+import { freePort, INTAKE_LOOPBACK } from '../../plugin/host/ports.ts';
 import { startGitea } from './gitea.ts';
 import { startMysql } from './mysql.ts';
 import { checkAgainstOpenApi } from './openapi.ts';
@@ -54,6 +56,8 @@ export function apiClient(rootUrl, token) {
   return Object.assign(api, { token });
 }
 
+const ALLOWING_INTAKE = { webhook: { ALLOWED_HOST_LIST: INTAKE_LOOPBACK } };
+
 let names = 0;
 const uniqueName = (prefix) => `${prefix}${++names}`;
 
@@ -75,7 +79,9 @@ export async function startSite(gitea, { env: extra = {}, home = scratchFolder()
     console.error(fields.err ?? fields);
     logError(fields, ...rest);
   };
-  const services = await openServices(home, loadSettings(home, env).server, { clock, log });
+  // Not in `env`, which other processes of this site are started with.
+  const intake = { FORGEWARD_INTAKE_LISTEN: `${INTAKE_LOOPBACK}:${await freePort(0, INTAKE_LOOPBACK)}` };
+  const services = await openServices(home, loadSettings(home, { ...intake, ...env }).server, { clock, log });
   const server = await startServer(services);
   const url = `http://${env.FORGEWARD_LISTEN}`;
 
@@ -126,6 +132,13 @@ export async function startSite(gitea, { env: extra = {}, home = scratchFolder()
       return { id, slug, path: `/orgs/${slug}`, owner, addMember };
     },
 
+    /** Has Gitea send its events to this site until the test ends. Wait for their effect with `eventually` (intake.ts). */
+    async hearForge(t) {
+      const hook = [services.forge, services.keyring, intakeUrlOf(services.settings)];
+      await registerHook(...hook);
+      t.teardown(() => removeHook(...hook));
+    },
+
     /** Runs every queued job that is due on the test's clock, and those that they add, and waits for them. */
     runDueJobs: () => server.runDueJobs(),
     /** Runs a scheduled job once and gives its result. No scheduler runs by itself in a test's site. */
@@ -153,7 +166,9 @@ export async function withSites(ava, options = {}) {
     let running;
     return () => (running ??= start().then((server) => (started.unshift(server), server)));
   };
-  const gitea = lazily(() => startGitea(options.gitea));
+  const gitea = lazily(() =>
+    startGitea({ ...options.gitea, settings: { ...ALLOWING_INTAKE, ...options.gitea?.settings } }),
+  );
   const mysql = lazily(startMysql);
   const sqliteSite = lazily(async () => startSite(await gitea(), options));
   const mysqlSite = lazily(async () => {

@@ -1,0 +1,41 @@
+import { isParsedType, type ParsedType, type Payload, parsePayload } from '../../plugin/events/payloads.ts';
+import type { Feature } from '../feature.ts';
+import { defineJobKind, type JobKind } from '../jobs/kind.ts';
+import { forgeEvents } from '../migrations/0005-webhooks.ts';
+import type { Services } from '../services.ts';
+
+/**
+ * A listener runs in a job, after the event is stored, and may ask the forge. It gets events of users and organisations
+ * alike, in any order and at least once; when one listener throws, all are called again. The forge drops events while
+ * we are down, so a listener only hastens what `reconcile` would find.
+ */
+export type ForgeEventListeners = {
+  [Type in ParsedType]?: (payload: Payload<Type>, services: Services) => Promise<unknown>;
+};
+
+export interface Announcer {
+  job: JobKind<{ eventId: number }>;
+  isWanted(type: string): boolean;
+}
+
+export function announcerFor(features: () => Feature[]): Announcer {
+  const listenersOf = <Type extends ParsedType>(type: Type) =>
+    features().flatMap(({ onForgeEvent }) => (onForgeEvent?.[type] ? [onForgeEvent[type]] : []));
+
+  return {
+    isWanted: (type) => isParsedType(type) && listenersOf(type).length > 0,
+    job: defineJobKind({
+      name: 'forge-event',
+      async run({ eventId }, services) {
+        const event = await services.db.of(forgeEvents).find({ id: eventId });
+        if (event && isParsedType(event.type)) await announce(event.type, event.body, services);
+      },
+    }),
+  };
+
+  async function announce<Type extends ParsedType>(type: Type, body: string, services: Services): Promise<void> {
+    const payload = parsePayload(type, body);
+    const results = await Promise.allSettled(listenersOf(type).map(async (listen) => listen(payload, services)));
+    for (const result of results) if (result.status === 'rejected') throw result.reason;
+  }
+}
