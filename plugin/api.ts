@@ -54,6 +54,12 @@ export class ForgeApi {
     return fetch(this.rootUrl + path, { redirect: 'manual', ...init, headers: { ...this.#headers, ...init.headers } });
   }
 
+  /** A GET below `/api/packages/` or `/v2/`, of which the second takes a token only as a password. */
+  fetchFromRegistry(path: string, signal?: AbortSignal): Promise<Response> {
+    const authorization = `Basic ${btoa(`token:${this.token}`)}`;
+    return this.fetch(path, { signal, headers: { authorization, 'accept-encoding': 'identity' } });
+  }
+
   /** Gives the answer whatever its status. `path` is what follows `/api/v1`. */
   async try(method: string, path: string, body?: unknown): Promise<ForgeAnswer> {
     try {
