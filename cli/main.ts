@@ -7,6 +7,7 @@ import * as audit from './commands/audit.ts';
 import * as cron from './commands/cron.ts';
 import * as demo from './commands/demo.ts';
 import * as doctor from './commands/doctor.ts';
+import * as engines from './commands/engines.ts';
 import * as install from './commands/install.ts';
 import * as jobs from './commands/jobs.ts';
 import * as migrate from './commands/migrate.ts';
@@ -18,7 +19,22 @@ import * as token from './commands/token.ts';
 import * as uninstall from './commands/uninstall.ts';
 import { VERSION } from './version.ts';
 
-const COMMANDS = [install, uninstall, doctor, demo, serve, migrate, token, scan, rules, override, jobs, cron, audit];
+const COMMANDS = [
+  install,
+  uninstall,
+  doctor,
+  engines,
+  demo,
+  serve,
+  migrate,
+  token,
+  scan,
+  rules,
+  override,
+  jobs,
+  cron,
+  audit,
+];
 
 /** 1 is kept for a check that ran and failed. */
 const EXIT_ERROR = 2;

@@ -38,6 +38,9 @@ export const SERVER_SETTINGS = z.object({
     .refine((url) => /^mysql:\/\/.+\/./.test(url) && URL.canParse(url), 'expected mysql://USER:PASSWORD@HOST/DATABASE')
     .optional(),
   FORGEWARD_SHARED_DIR: z.string().optional(),
+  FORGEWARD_ENGINES_DIR: z.string().optional(),
+  FORGEWARD_ENGINE_MEMORY_MB: count.min(256).default(2048),
+  FORGEWARD_NPM_REGISTRY: webAddress.optional(),
   FORGEWARD_LOG_LEVEL: z.enum(['silent', 'error', 'warn', 'info', 'debug']).default('info'),
   FORGEWARD_TRUSTED_PROXIES: addressRanges.default([]),
   FORGEWARD_SIGN_IN_HEADERS: list

@@ -1,6 +1,7 @@
 import type { Check } from '../../plugin/install/doctor.ts';
 import { type ForgeAddress, isLoopback, localUrlOf } from '../../plugin/install/forge-address.ts';
 import type { Site } from '../../plugin/install/site.ts';
+import { examineEngines } from '../engines/doctor.ts';
 import { HEALTH_PATH } from '../listener/plain-pages.ts';
 import { requireUsableAddresses } from '../server.ts';
 import type { Services } from '../services.ts';
@@ -85,4 +86,12 @@ const secrets: DoctorCheck = ({ home, settings }, forge) =>
   forge ? exposures(home, settings, forge.site).map(warning) : [];
 
 /** What `forgeward doctor` asks of a control plane. A feature adds its own check here. */
-export const DOCTOR_CHECKS: DoctorCheck[] = [database, serviceAccount, siteRoot, waysAround, forgeSettings, secrets];
+export const DOCTOR_CHECKS: DoctorCheck[] = [
+  database,
+  serviceAccount,
+  siteRoot,
+  waysAround,
+  forgeSettings,
+  secrets,
+  examineEngines,
+];

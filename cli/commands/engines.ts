@@ -1,0 +1,45 @@
+import type { Command } from 'commander';
+import { ENGINE_NAMES, ENGINES, type EngineHost } from '../../control-plane/engines/catalog.ts';
+import { contextOf, defineCommand } from '../command.ts';
+import { formatTable } from '../table.ts';
+
+function hostOf(command: Command): EngineHost {
+  const { home, settings } = contextOf(command);
+  return { home, settings: settings.server };
+}
+
+async function install(given: string[], _options: unknown, command: Command): Promise<void> {
+  const asked = given.map((name) => name.toLowerCase());
+  const unknown = asked.find((name) => !Object.hasOwn(ENGINES, name));
+  if (unknown) throw new Error(`there is no engine "${unknown}"; the engines are ${ENGINE_NAMES.join(', ')}`);
+  const { findEngine } = await import('../../control-plane/engines/find.ts');
+  const { installEngine } = await import('../../control-plane/engines/install.ts');
+  const host = hostOf(command);
+  const failures: string[] = [];
+  for (const name of ENGINE_NAMES.filter((each) => asked.length === 0 || asked.includes(each))) {
+    if (!findEngine(host, name)) console.log(`Getting ${name} ${ENGINES[name].version}`);
+    await installEngine(host, name).then(
+      ({ version, folder }) => console.log(`${name} ${version} is in ${folder}`),
+      (error: Error) => failures.push(error.message),
+    );
+  }
+  if (failures.length > 0) throw new Error(failures.join('\n'));
+}
+
+async function list(_options: unknown, command: Command): Promise<void> {
+  const { findEngine } = await import('../../control-plane/engines/find.ts');
+  const host = hostOf(command);
+  const rows = ENGINE_NAMES.map((name) => {
+    const { version, purpose } = ENGINES[name];
+    return [name, version, findEngine(host, name) ? 'installed' : 'off', purpose];
+  });
+  console.log(formatTable(['NAME', 'VERSION', 'STATE', 'USED FOR'], rows));
+}
+
+export function register(program: Command): void {
+  const engines = defineCommand(program, 'engines', 'install and list the scan engines');
+  defineCommand(engines, 'install', 'get the pinned engines into the home directory')
+    .argument('[name...]', `${ENGINE_NAMES.join(', ')} (default: all)`)
+    .action(install);
+  defineCommand(engines, 'list', 'show which engines are installed').action(list);
+}

@@ -1,0 +1,127 @@
+import { spawn } from 'node:child_process';
+import { mkdtemp, rm } from 'node:fs/promises';
+import { setPriority, tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { prepareEnvironment } from './environment.ts';
+import type { Engine } from './find.ts';
+import { memoryOfGroupMb } from './memory.ts';
+
+const MEMORY_CHECK_MS = 500;
+const MAX_STDOUT_BYTES = 256 * 2 ** 20;
+const KEPT_STDERR_CHARACTERS = 16_384;
+const NICENESS = 10;
+
+export interface RunOptions {
+  timeoutMs: number;
+  signal?: AbortSignal;
+  /** By default the scratch HOME, where an engine finds no configuration. */
+  cwd?: string;
+  /** Added to the engine's environment. */
+  env?: Record<string, string>;
+}
+
+export interface EngineRun {
+  /** `exited` says nothing of success: what an exit code means depends on the engine. */
+  ending: 'exited' | 'timeout' | 'aborted' | 'out_of_memory' | 'too_much_output' | 'crashed';
+  /** Null unless it exited. */
+  code: number | null;
+  stdout: string;
+  /** Its end only. It may quote the scanned code. */
+  stderr: string;
+}
+
+const runningGroups = new Set<number>();
+
+function endGroup(group: number): void {
+  try {
+    process.kill(-group, 'SIGKILL');
+  } catch {
+    // It has ended by itself.
+  }
+}
+
+// A group of its own would outlive the server.
+process.on('exit', () => runningGroups.forEach(endGroup));
+
+function supervise(engine: Engine, args: string[], options: RunOptions): Promise<EngineRun> {
+  const { timeoutMs, signal, cwd, env } = options;
+  if (signal?.aborted) return Promise.resolve({ ending: 'aborted', code: null, stdout: '', stderr: '' });
+  const [program, ...script] = engine.command;
+  const child = spawn(program!, [...script, ...args], { cwd, env, detached: true, stdio: ['ignore', 'pipe', 'pipe'] });
+  const group = child.pid;
+  if (group === undefined) {
+    return new Promise((resolve) =>
+      child.on('error', ({ message }) => resolve({ ending: 'crashed', code: null, stdout: '', stderr: message })),
+    );
+  }
+  runningGroups.add(group);
+  try {
+    setPriority(group, NICENESS);
+  } catch {
+    // It has ended already, or the server runs at a lower priority still.
+  }
+
+  let stoppedFor: EngineRun['ending'] | undefined;
+  const stop = (reason: EngineRun['ending']): void => {
+    stoppedFor ??= reason;
+    if (runningGroups.has(group)) endGroup(group);
+    child.stdout.destroy();
+    child.stderr.destroy();
+  };
+  const abort = (): void => stop('aborted');
+  signal?.addEventListener('abort', abort);
+  const deadline = setTimeout(stop, Math.max(0, timeoutMs), 'timeout');
+  const memoryCheck = setInterval(() => {
+    void memoryOfGroupMb(group).then((heldMb) => heldMb > engine.memoryMb && stop('out_of_memory'));
+  }, MEMORY_CHECK_MS);
+
+  const chunks: Buffer[] = [];
+  let stdoutBytes = 0;
+  let stderr = '';
+  child.stdout.on('data', (chunk: Buffer) => {
+    stdoutBytes += chunk.length;
+    if (stdoutBytes > MAX_STDOUT_BYTES) stop('too_much_output');
+    else chunks.push(chunk);
+  });
+  child.stderr.setEncoding('utf8').on('data', (text: string) => {
+    stderr = (stderr + text).slice(-KEPT_STDERR_CHARACTERS);
+  });
+  child.on('exit', () => {
+    endGroup(group);
+    runningGroups.delete(group);
+  });
+
+  return new Promise((resolve) =>
+    child.on('close', (code) => {
+      clearTimeout(deadline);
+      clearInterval(memoryCheck);
+      signal?.removeEventListener('abort', abort);
+      const ending = stoppedFor ?? (code === null ? 'crashed' : 'exited');
+      resolve({ ending, code: ending === 'exited' ? code : null, stdout: Buffer.concat(chunks).toString(), stderr });
+    }),
+  );
+}
+
+/** The one way to run an engine: with none of the server's environment, a scratch HOME, and bounded time and memory. */
+export async function runEngine(engine: Engine, args: string[], options: RunOptions): Promise<EngineRun> {
+  const home = await mkdtemp(join(tmpdir(), 'forgeward-engine-'));
+  try {
+    const env = { ...(await prepareEnvironment(engine, home)), ...options.env };
+    return await supervise(engine, args, { ...options, cwd: options.cwd ?? home, env });
+  } finally {
+    await rm(home, { recursive: true, force: true, maxRetries: 3 });
+  }
+}
+
+/** One line for a log or a status, with nothing of the engine's output in it. */
+export function describeEnding({ name, memoryMb }: Engine, { ending, code }: EngineRun): string {
+  const endings = {
+    exited: `exited with status ${code}`,
+    timeout: 'ran out of time',
+    aborted: 'was stopped',
+    out_of_memory: `needed more than ${memoryMb} MB (FORGEWARD_ENGINE_MEMORY_MB)`,
+    too_much_output: 'wrote too much',
+    crashed: 'crashed or could not start',
+  };
+  return `${name} ${endings[ending]}`;
+}
