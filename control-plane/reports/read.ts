@@ -1,0 +1,44 @@
+import { Worker } from 'node:worker_threads';
+import { type Batches, type ReadOptions, type Report, ReportError } from './report.ts';
+
+const THREADS = 2;
+const HEAP_MB = 1536;
+
+export type Answer = { report: Report } | { fault: string; isTooLarge: boolean };
+
+let running = 0;
+const waiting: (() => void)[] = [];
+
+/** Reads a report on a thread of its own. Throws `ReportError` for one that is wrong, cut short or too large. */
+export async function readReport(path: string, options: ReadOptions): Promise<Report> {
+  if (running < THREADS) running++;
+  else await new Promise<void>((resume) => waiting.push(resume));
+  try {
+    const answer = await ask(path, options);
+    if ('fault' in answer) throw new ReportError(answer.fault, answer.isTooLarge);
+    return answer.report;
+  } finally {
+    const next = waiting.shift();
+    if (next) next();
+    else running--;
+  }
+}
+
+function ask(path: string, options: ReadOptions): Promise<Answer> {
+  return new Promise((resolve, reject) => {
+    new Worker(new URL('./thread.js', import.meta.url), {
+      workerData: { path, options },
+      resourceLimits: { maxOldGenerationSizeMb: HEAP_MB },
+    })
+      .once('message', resolve)
+      .once('error', (error: NodeJS.ErrnoException) => {
+        if (error.code !== 'ERR_WORKER_OUT_OF_MEMORY') return reject(error);
+        resolve({ fault: `takes more than ${HEAP_MB} MB of memory to read`, isTooLarge: true });
+      })
+      .once('exit', () => reject(new Error('the thread that reads reports ended without an answer')));
+  });
+}
+
+export function* itemsOf<Item>({ batches }: Batches): Generator<Item[], void> {
+  for (const batch of batches) yield JSON.parse(batch) as Item[];
+}

@@ -1,0 +1,89 @@
+import type { LicensePolicy, Scanner, Severity } from '../findings/terms.ts';
+
+export const FORMATS = ['sarif', 'osv-scanner', 'trivy', 'cyclonedx', 'spdx'] as const;
+export type Format = (typeof FORMATS)[number];
+
+export const MAX_REPORT_BYTES = 128 * 1024 * 1024;
+export const MAX_ITEMS = 200_000;
+export const BATCH_SIZE = 250;
+
+/** What is wrong with a report. The message is for whoever sent it, and never quotes its content. */
+export class ReportError extends Error {
+  constructor(
+    message: string,
+    readonly isTooLarge = false,
+  ) {
+    super(message);
+  }
+}
+
+export interface FindingDetails {
+  title: string;
+  message: string | null;
+  url: string | null;
+  aliases: string[];
+  purl: string | null;
+  /** The type in a package URL, such as `npm` or `golang`. */
+  ecosystem: string | null;
+  version: string | null;
+  fixed_version: string | null;
+  licence: string | null;
+  line: number | null;
+  /** Every file in which it was found: a package may be in several lockfiles or binaries. */
+  paths: string[];
+}
+
+export interface ReportedFinding {
+  /** 32 hexadecimal digits, the same in every scan of a target. */
+  fingerprint: string;
+  severity: Severity;
+  /** The advisory's id, for a vulnerable package. */
+  rule_id: string;
+  package: string | null;
+  details: FindingDetails;
+}
+
+export interface Component {
+  purl: string;
+  ecosystem: string;
+  name: string;
+  version: string | null;
+  licence: string | null;
+  licence_source: string | null;
+  is_direct: boolean | null;
+  paths: string[];
+}
+
+export interface ReadOptions {
+  scanner: Scanner;
+  policy: LicensePolicy;
+  /** The folder that was scanned, which absolute paths in the report start with. */
+  root?: string;
+  /** Leaves out the results that a SARIF report marks as suppressed. */
+  obeysSuppressions?: boolean;
+  /** The file may be a request's `{target, report}`. */
+  mayBeWrapped?: boolean;
+  /** The sender vouches that the scan ran to its end. */
+  isVouchedFor?: boolean;
+}
+
+/** Items in JSON arrays, so that the listener's thread decodes only a few at a time. */
+export interface Batches {
+  count: number;
+  batches: string[];
+}
+
+export interface Report {
+  format: Format;
+  tool: string;
+  /** The report itself says that the scan did not cover everything. */
+  isPartial: boolean;
+  /** Null when the report cannot tell, as an SBOM cannot of vulnerabilities. */
+  findings: Batches | null;
+  /** Every finding's severity and fingerprint: see `findings/tally.ts`. */
+  tally: Uint8Array;
+  /** Null unless it is an SBOM. */
+  components: Batches | null;
+  /** The other fields of a request that wrapped the report. */
+  wrapper?: Record<string, unknown>;
+}
