@@ -2,6 +2,7 @@ import { auditFeature } from './audit/feature.ts';
 import type { Feature } from './feature.ts';
 import { federationFeature } from './federation/feature.ts';
 import { intakeFeature } from './intake/feature.ts';
+import { findingsFeature } from './findings/feature.ts';
 import { jobsFeature } from './jobs/feature.ts';
 import { mailFeature } from './mail/feature.ts';
 import { oauthFeature } from './oauth/feature.ts';
@@ -23,6 +24,7 @@ export const FEATURES: Feature[] = [
   mailFeature,
   pushProtectionFeature,
   intakeFeature(() => FEATURES),
+  findingsFeature,
   openApiFeature(() => FEATURES),
   plannedFeature,
 ];

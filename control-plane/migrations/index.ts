@@ -5,5 +5,14 @@ import { credentials } from './0003-credentials.ts';
 import { pushProtection } from './0004-push-protection.ts';
 import { webhooksMigration } from './0005-webhooks.ts';
 import { siem } from './0006-siem.ts';
+import { findingsMigration } from './0009-findings.ts';
 
-export const MIGRATIONS: Migration[] = [core, jobsMigration, credentials, pushProtection, webhooksMigration, siem];
+export const MIGRATIONS: Migration[] = [
+  core,
+  jobsMigration,
+  credentials,
+  pushProtection,
+  webhooksMigration,
+  siem,
+  findingsMigration,
+];
