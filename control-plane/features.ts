@@ -10,6 +10,7 @@ import { openApiFeature } from './openapi/feature.ts';
 import { orgsFeature } from './orgs/feature.ts';
 import { plannedFeature } from './planned/feature.ts';
 import { pushProtectionFeature } from './push-protection/feature.ts';
+import { siemFeature } from './siem/feature.ts';
 import { ssoFeature } from './sso/feature.ts';
 import { tokensFeature } from './tokens/feature.ts';
 
@@ -20,6 +21,7 @@ export const FEATURES: Feature[] = [
   ssoFeature,
   orgsFeature,
   auditFeature,
+  siemFeature,
   jobsFeature,
   mailFeature,
   pushProtectionFeature,

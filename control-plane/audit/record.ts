@@ -1,8 +1,10 @@
 import { auditChains } from '../migrations/0001-core.ts';
 import { signedAuditEvents } from '../migrations/0002-jobs.ts';
 import type { Services } from '../services.ts';
+import { wakeSiemEndpoints } from '../siem/forwarding.ts';
 import { type AuditEvent, BEFORE_FIRST_EVENT, hashOfEvent, signatureOf } from './chain.ts';
 import { sealUpTo } from './seal.ts';
+import { auditSource } from './siem-source.ts';
 
 export const OPERATOR_CHAIN = 0;
 /** For what the service does by itself. */
@@ -45,6 +47,7 @@ export async function recordAudit(
   const hash = hashOfEvent(content);
   const event = await db.of(signedAuditEvents).create({ ...content, hash, signature: signatureOf(keyring, hash) });
   await chains.update({ id }, { sequence: event.sequence, hash: event.hash });
+  if (orgId !== null) await wakeSiemEndpoints(services, orgId, auditSource);
   db.afterCommit(() => sealUpTo(services, event));
   return event;
 }

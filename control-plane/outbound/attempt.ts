@@ -16,6 +16,9 @@ export interface Message {
   /** The same in every attempt. */
   eventId: string;
   body: string;
+  /** Added to the usual ones, on every hop: with a credential among them, follow no redirect. */
+  headers?: Record<string, string>;
+  maxRedirects?: number;
 }
 
 export interface Attempt {
@@ -43,6 +46,7 @@ export async function signatureHeaders(secret: string, body: string): Promise<Re
 
 /** Throws only when `signal` ends it. The time limit is for all hops together. */
 export async function sendAttempt(services: Services, message: Message, signal?: AbortSignal): Promise<Attempt> {
+  const { maxRedirects = MAX_REDIRECTS } = message;
   const id = randomUUID();
   const headers = {
     'User-Agent': 'svc-webhook/1',
@@ -50,6 +54,7 @@ export async function sendAttempt(services: Services, message: Message, signal?:
     'X-Forge-Event': message.event,
     'X-Forge-Delivery': id,
     'X-Forge-Event-Id': message.eventId,
+    ...message.headers,
     ...(await signatureHeaders(message.secret, message.body)),
   };
   const request = { method: 'POST', headers, body: message.body, maxBytes: MAX_ANSWER_BYTES, statusOnly: true, signal };
@@ -74,7 +79,7 @@ export async function sendAttempt(services: Services, message: Message, signal?:
       const { status, headers: answered } = await outboundRequest(services, url.href, { ...request, timeoutMs });
       if (status >= 400) return ended(status < 500 ? 'rejected' : 'retry', status, `the receiver answered ${status}`);
       const [location] = [answered.location].flat();
-      if (status < 300 || !location || redirects === MAX_REDIRECTS) return ended('delivered', status);
+      if (status < 300 || !location || redirects === maxRedirects) return ended('delivered', status);
       url = URL.parse(location, url.href);
       if (url?.protocol !== 'https:') return ended('rejected', status, 'redirected to an address that is not https');
     }
