@@ -3,6 +3,7 @@ import type { Route } from './http/route.ts';
 import type { ForgeEventListeners } from './intake/listeners.ts';
 import type { Interceptor } from './listener/interceptor.ts';
 import type { JobKind } from './jobs/kind.ts';
+import type { RegistryGate } from './registry/gate.ts';
 import type { RetentionRule } from './retention/rule.ts';
 import type { Services } from './services.ts';
 
@@ -20,7 +21,9 @@ export interface Feature {
   /** Pages and files that are no part of the API, mounted at the site root. Keep them under `/_app/`. */
   pages?(services: Services): Router;
   /** Observes, refuses or rewrites requests on their way to the forge. */
-  interceptor?(services: Services): Interceptor;
+  interceptor?(services: Services, features: Feature[]): Interceptor;
+  /** Decides on requests to organisations' registries. One feature at most has it. */
+  registryGate?(services: Services): RegistryGate;
   /** What it does when the forge has sent an event, by the event's type. */
   onForgeEvent?: ForgeEventListeners;
   /** Work that runs in each serving process. Gives the function that ends it. */

@@ -11,6 +11,7 @@ import { orgsFeature } from './orgs/feature.ts';
 import { plannedFeature } from './planned/feature.ts';
 import { pushProtectionFeature } from './push-protection/feature.ts';
 import { siemFeature } from './siem/feature.ts';
+import { registryFeature } from './registry/feature.ts';
 import { ssoFeature } from './sso/feature.ts';
 import { tokensFeature } from './tokens/feature.ts';
 
@@ -25,6 +26,7 @@ export const FEATURES: Feature[] = [
   jobsFeature,
   mailFeature,
   pushProtectionFeature,
+  registryFeature,
   intakeFeature(() => FEATURES),
   findingsFeature,
   openApiFeature(() => FEATURES),

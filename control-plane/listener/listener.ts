@@ -75,7 +75,7 @@ export function createListener(services: Services, features: Feature[]): Listene
   const app = createApp(services, features);
   const pages = plainPages(services);
   const ownPathOf = ownPathMatcher(features.flatMap(({ routes }) => routes));
-  const interceptors = features.flatMap((feature) => feature.interceptor?.(services) ?? []);
+  const interceptors = features.flatMap((feature) => feature.interceptor?.(services, features) ?? []);
   const interceptorOf = (target: Target) => interceptors.find((interceptor) => interceptor.claims(target));
   const proxy = new ForgeProxy(services.settings.FORGEWARD_FORGE_URL);
 

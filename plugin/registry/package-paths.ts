@@ -1,0 +1,61 @@
+import { readOtherType } from './other-types.ts';
+import { decode, fold, type Reading } from './request.ts';
+
+const CHECKSUM = /\.(md5|sha1|sha256|sha512)$/i;
+
+/** Reads what follows `/api/packages/{owner}/{type}`, given as segments that are still encoded. */
+export function readPackagePath(type: string, method: string, path: string[]): Reading {
+  if (type === 'npm') return readNpm(method, path);
+  if (type === 'pypi') return readPypi(method, path);
+  if (type === 'maven') return readMaven(path);
+  if (type !== 'generic') return readOtherType(type, method, path);
+  const [name, version, file] = path.map((segment) => decode(segment));
+  return { subject: path.length === 3 ? 'file' : 'other', name, version, file };
+}
+
+export function npmTarballPrefix(name: string): string {
+  return `${fold(name).split('/').at(-1)}-`;
+}
+
+function splitNpmName(path: string[]): [name: string, rest: string[]] {
+  const length = path[0]?.startsWith('@') && !/%2f/i.test(path[0]) ? 2 : 1;
+  return [decode(path.slice(0, length).join('/')), path.slice(length)];
+}
+
+function readNpm(method: string, path: string[]): Reading {
+  if (path[0] === '-') {
+    const isRead = method === 'GET' || method === 'HEAD';
+    const isIndex = isRead && (path[1] === 'package' || path[2] === 'search');
+    // Moving or removing a dist-tag neither adds nor deletes a package.
+    const action = isIndex ? 'metadata' : 'other';
+    return { subject: 'other', name: path[1] === 'package' ? splitNpmName(path.slice(2))[0] : '', action };
+  }
+  const [name, rest] = splitNpmName(path);
+  if (rest.length === 0) return { subject: method === 'PUT' ? 'file' : 'index', name };
+  if (rest[0] !== '-' || rest.length === 1) return { subject: 'other', name };
+  if (rest.length > 2) return { subject: 'file', name, version: decode(rest[1]), file: decode(rest[2]) };
+
+  const file = decode(rest[1]);
+  const prefix = npmTarballPrefix(name);
+  const version = fold(file).startsWith(prefix) ? file.slice(prefix.length).replace(/\.tgz$/i, '') : '';
+  return { subject: 'file', name, version, file };
+}
+
+function readPypi(method: string, path: string[]): Reading {
+  const [, name, version, file] = path.map((segment) => decode(segment));
+  if (path[0] === 'simple') return { subject: 'index', name };
+  if (path[0] === 'files') return { subject: 'file', name, version, file };
+  return { subject: path.length === 0 && method === 'POST' ? 'file' : 'other' };
+}
+
+/** The one type whose path the forge decodes before it splits it. */
+function readMaven(path: string[]): Reading {
+  const parts = decode(path.join('/')).split('/');
+  const file = parts.pop() ?? '';
+  const isListing = file.replace(CHECKSUM, '') === 'maven-metadata.xml';
+  const version = isListing && !parts.at(-1)?.endsWith('-SNAPSHOT') ? '' : parts.pop();
+  const artifact = parts.pop();
+  if (!artifact || parts.length === 0) return { subject: 'other', file };
+  const subject = isListing || CHECKSUM.test(file) ? 'index' : 'file';
+  return { subject, name: `${parts.join('.')}:${artifact}`, version, file };
+}
