@@ -5,7 +5,7 @@ export const registryFeature: Feature = {
   name: 'Registry',
   routes: [],
   interceptor(services, features) {
-    const gate = features.find((feature) => feature.registryGate)?.registryGate?.(services);
+    const [gate] = features.flatMap((feature) => feature.registryGate?.(services) ?? []);
     return registryInterceptor(services, () => {}, gate);
   },
 };

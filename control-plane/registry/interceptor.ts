@@ -24,7 +24,8 @@ export function registryInterceptor(services: Services, record: Recorder, gate?:
   const actorOf = actorLookup(services);
 
   /** Begins before anything is awaited, so that a client cannot leave unseen. */
-  function observe({ request, response, target, clientAddress, forward }: Exchange, asked: RegistryRequest) {
+  function observe(exchange: Exchange, asked: RegistryRequest) {
+    const { request, response, target, clientAddress } = exchange;
     const { headers, method = '' } = request;
     const meter = new Meter(request, asked);
     let verdict: Pick<Outcome, 'decision' | 'reason'> = { decision: 'allowed', reason: null };
@@ -53,7 +54,7 @@ export function registryInterceptor(services: Services, record: Recorder, gate?:
       },
       async forward(replacement = bodyOf()) {
         isForwarded = true;
-        const answer = await forward(replacement === request ? undefined : replacement);
+        const answer = await exchange.forward(replacement === request ? undefined : replacement);
         actor = actorOf(asked.surface, headers, target.query, answer.status);
         if (answer.status < 400) {
           learnFromAnswer(asked, answer.headers);

@@ -58,6 +58,9 @@ export function plainName(type: string, name: string): string {
   return fold(type === 'pypi' ? name.replace(/[._]/g, '-') : name);
 }
 
-export function plainParts(type: string, { name = '', version = '', file = '' }: Omit<Reading, 'subject'>) {
+export function plainParts(
+  type: string,
+  { name = '', version = '', file = '' }: Omit<Reading, 'subject'>,
+): Pick<RegistryRequest, 'name' | 'version' | 'file' | 'writtenFile'> {
   return { name: plainName(type, name), version: fold(version), file: fold(file), writtenFile: file };
 }
