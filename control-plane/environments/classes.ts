@@ -1,3 +1,4 @@
+import { Op } from 'sequelize';
 import type { Where } from '../database/rows.ts';
 import type { RowOf } from '../database/table.ts';
 import { componentSubjects, deployments, environments } from '../migrations/0009-findings.ts';
@@ -25,7 +26,7 @@ export async function classify({ db }: Services, orgId: number, which: Where<typ
   const known = await db.of(environments).findAll({ org_id: orgId });
   const classOf = new Map(known.map((environment) => [environment.id, environment.class]));
   const live = await db.of(deployments).findAll({ org_id: orgId, ended_at: null });
-  for (const subject of await db.of(componentSubjects).findAll({ ...which, org_id: orgId })) {
+  for (const subject of await db.of(componentSubjects).findAll({ [Op.and]: [which, { org_id: orgId }] })) {
     const classes = live.filter((one) => runs(one, subject)).map((one) => classOf.get(one.environment_id));
     const environment = ENVIRONMENT_CLASSES.findLast((name) => classes.includes(name)) ?? null;
     if (environment !== subject.environment) await db.of(componentSubjects).update({ id: subject.id }, { environment });
