@@ -3,6 +3,10 @@ import type { LicensePolicy, Scanner, Severity } from '../findings/terms.ts';
 export const FORMATS = ['sarif', 'osv-scanner', 'trivy', 'cyclonedx', 'spdx'] as const;
 export type Format = (typeof FORMATS)[number];
 
+export function isSbom(format: Format): boolean {
+  return format === 'cyclonedx' || format === 'spdx';
+}
+
 export const MAX_REPORT_BYTES = 128 * 1024 * 1024;
 export const MAX_ITEMS = 200_000;
 export const BATCH_SIZE = 250;
@@ -59,6 +63,8 @@ export interface ReadOptions {
   policy: LicensePolicy;
   /** The folder that was scanned, which absolute paths in the report start with. */
   root?: string;
+  /** Without a root, a folder of this name is taken for it. */
+  repoName?: string;
   /** Leaves out the results that a SARIF report marks as suppressed. */
   obeysSuppressions?: boolean;
   /** The file may be a request's `{target, report}`. */

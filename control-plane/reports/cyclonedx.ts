@@ -1,0 +1,99 @@
+import { z } from 'zod';
+import { SEVERITIES } from '../findings/terms.ts';
+import { placesIn } from './graph.ts';
+import { licenceOf } from './licences.ts';
+import { type Package, packageNamed, packageOf } from './purl.ts';
+import type { ReadOptions } from './report.ts';
+import { type Draft, listOf, optionalText, type Reading, severityOfScore, severityOfWord, shaped } from './shape.ts';
+import { vulnerable } from './vulnerable.ts';
+
+const named = z.object({ name: optionalText });
+
+const componentSchema = z.object({
+  'bom-ref': optionalText,
+  type: optionalText,
+  group: optionalText,
+  name: z.string(),
+  version: optionalText,
+  purl: optionalText,
+  licenses: listOf(z.object({ expression: optionalText, license: named.extend({ id: optionalText }).nullish() })),
+  properties: listOf(named.extend({ value: optionalText })),
+  components: listOf(z.unknown()),
+});
+type Listed = z.output<typeof componentSchema>;
+
+const vulnerabilitySchema = z.object({
+  id: z.string().min(1),
+  description: optionalText,
+  source: z.object({ url: optionalText }).nullish(),
+  references: listOf(z.object({ id: z.string() })),
+  ratings: listOf(z.object({ severity: optionalText, score: z.unknown().optional() })),
+  analysis: z.object({ state: optionalText }).nullish(),
+  affects: listOf(z.object({ ref: z.string() })),
+});
+
+const schema = z.object({
+  specVersion: z.string().regex(/^1\./, 'only version 1 is read'),
+  metadata: z
+    .object({
+      tools: z
+        .union([z.array(named), z.object({ components: listOf(named) }).transform((tools) => tools.components)])
+        .nullish(),
+      component: named.extend({ 'bom-ref': optionalText }).nullish(),
+    })
+    .nullish(),
+  components: listOf(componentSchema),
+  dependencies: listOf(z.object({ ref: z.string(), dependsOn: listOf(z.string()) })),
+  vulnerabilities: z.array(vulnerabilitySchema).nullish(),
+});
+
+export function readCycloneDx(document: unknown, { isVouchedFor }: ReadOptions): Reading {
+  const { metadata, components: all, dependencies, vulnerabilities } = shaped('CycloneDX', schema, document);
+  for (const { components } of all)
+    for (const nested of components) all.push(shaped('CycloneDX', componentSchema, nested));
+  const listed = all.flatMap((one) => {
+    const found = packageFrom(one);
+    return found ? [{ ...one, node: one['bom-ref'] ?? found.purl, found }] : [];
+  });
+  const root = metadata?.component;
+  const places = placesIn({
+    roots: root?.['bom-ref'] ? [root['bom-ref']] : [],
+    rootName: root?.name,
+    edges: dependencies.flatMap(({ ref, dependsOn }) => dependsOn.map((to): [string, string] => [ref, to])),
+    packages: new Map(listed.map(({ node, found }) => [node, found.name])),
+  });
+  const components = listed
+    .filter(({ node }) => !places.own.has(node))
+    .map(({ node, found, licenses, properties }) => {
+      const licence = licenceOf(licenses.map(({ expression, license }) => expression ?? license?.id ?? license?.name));
+      const paths = properties.flatMap(({ name, value }) =>
+        value && /^syft:location:\d+:path$/.test(name ?? '') ? [value.replace(/^[/\\]/, '')] : [],
+      );
+      return { ...found, licence, licence_source: licence && 'cyclonedx', is_direct: places.isDirect(node), paths };
+    });
+
+  // Trivy writes an empty list also when it has not looked for any.
+  const hasLooked = vulnerabilities && (vulnerabilities.length > 0 || isVouchedFor);
+  const byRef = new Map(listed.map(({ node, found }) => [node, found]));
+  const findings = hasLooked ? vulnerabilities.flatMap((one) => findingsOf(one, byRef)) : undefined;
+  return { tool: metadata?.tools?.[0]?.name || 'cyclonedx', components, findings };
+}
+
+function packageFrom({ purl, type, group, name, version }: Listed): Package | undefined {
+  const found = purl ? packageOf(purl) : undefined;
+  if (found || type === 'file' || (!version && type !== 'library')) return found;
+  return packageNamed('generic', group ? `${group}/${name}` : name, version);
+}
+
+function findingsOf(flaw: z.output<typeof vulnerabilitySchema>, byRef: Map<string, Package>): Draft[] {
+  if (/^(not_affected|false_positive|resolved)/.test(flaw.analysis?.state ?? '')) return [];
+  const rated = flaw.ratings.map(({ severity, score }) => severityOfWord(severity) ?? severityOfScore(score));
+  const affected = flaw.affects.map(({ ref }) => byRef.get(ref) ?? packageOf(ref) ?? { name: ref });
+  return (affected.length ? affected : [{}]).map((one) =>
+    vulnerable(one, [flaw.id, ...flaw.references.map(({ id }) => id)], {
+      severity: SEVERITIES.find((severity) => rated.includes(severity)) ?? 'unknown',
+      message: flaw.description,
+      url: flaw.source?.url,
+    }),
+  );
+}

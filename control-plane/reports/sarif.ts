@@ -1,0 +1,189 @@
+import { z } from 'zod';
+import type { Severity } from '../findings/terms.ts';
+import { relativePath } from './paths.ts';
+import { type ReadOptions, ReportError } from './report.ts';
+import { type Draft, listOf, optionalText, type Reading, severityOfScore, shaped } from './shape.ts';
+import { vulnerable } from './vulnerable.ts';
+
+const words = z.object({ text: optionalText }).nullish();
+const index = z.int().nullish();
+const level = z.enum(['error', 'warning', 'note', 'none']).nullish();
+const properties = z.object({ 'security-severity': z.unknown().optional() }).nullish();
+const artifact = z.object({ uri: optionalText, index }).nullish();
+const prints = z.record(z.string(), z.unknown()).nullish();
+
+const ruleSchema = z.object({
+  id: z.string(),
+  deprecatedIds: listOf(z.string()),
+  shortDescription: words,
+  fullDescription: words,
+  helpUri: optionalText,
+  defaultConfiguration: z.object({ level }).nullish(),
+  properties,
+});
+
+const resultSchema = z.object({
+  ruleId: optionalText,
+  ruleIndex: index,
+  rule: z.object({ id: optionalText, index, toolComponent: z.object({ index }).nullish() }).nullish(),
+  kind: optionalText,
+  level,
+  baselineState: optionalText,
+  message: z.object({ text: optionalText }),
+  locations: listOf(
+    z.object({
+      physicalLocation: z
+        .object({ artifactLocation: artifact, region: z.object({ startLine: index, snippet: words }).nullish() })
+        .nullish(),
+    }),
+  ),
+  partialFingerprints: prints,
+  suppressions: listOf(z.object({ status: optionalText })),
+  properties,
+});
+
+const toolSchema = z.object({ name: z.string(), rules: listOf(ruleSchema) });
+const notifications = listOf(z.object({ level }));
+
+const runSchema = z.object({
+  tool: z.object({ driver: toolSchema, extensions: listOf(toolSchema) }),
+  automationDetails: z.object({ id: optionalText }).nullish(),
+  artifacts: listOf(z.object({ location: artifact })),
+  originalUriBaseIds: z.record(z.string(), artifact).nullish(),
+  invocations: listOf(
+    z.object({
+      executionSuccessful: z.boolean().nullish(),
+      toolExecutionNotifications: notifications,
+      toolConfigurationNotifications: notifications,
+      ruleConfigurationOverrides: listOf(
+        z.object({ descriptor: z.object({ id: optionalText, index }), configuration: z.object({ level }) }),
+      ),
+    }),
+  ),
+  results: z.array(resultSchema, 'must be a list: a run without one did not scan'),
+});
+
+const schema = z.object({
+  version: z.literal('2.1.0', 'only 2.1.0 is read'),
+  runs: z.array(runSchema).min(1, 'is empty, so nothing was scanned'),
+});
+
+type Run = z.output<typeof runSchema>;
+type Rule = z.output<typeof ruleSchema>;
+type Result = z.output<typeof resultSchema>;
+
+const BY_LEVEL: Record<string, Severity> = { error: 'high', warning: 'medium', note: 'low', none: 'low' };
+
+/** How Trivy, osv-scanner and Grype name the package in a message, SARIF having no field for it. */
+const PACKAGE_IN_MESSAGE = [
+  /^Package: (\S+)\r?\nInstalled Version: (\S+)/,
+  /^Package '(\S+)@([^\s@]+)' is vulnerable/,
+  / package: (\S+), version (\S+) /,
+];
+
+export function readSarif(document: unknown, options: ReadOptions): Reading {
+  const { runs } = shaped('SARIF', schema, document);
+  if (options.scanner === 'licenses')
+    throw new ReportError('is SARIF, and licences are judged from an SBOM or Trivy JSON');
+  // What precedes the last slash of a run's id is its category, such as a language or a part of a monorepo.
+  const names = runs.map(({ tool, automationDetails }) => {
+    const category = automationDetails?.id?.split('/').slice(0, -1).join('/');
+    return tool.driver.name + (category ? `/${category}` : '');
+  });
+  const isPartial = runs
+    .flatMap(({ invocations }) => invocations)
+    .some(
+      (one) =>
+        one.executionSuccessful === false ||
+        [...one.toolExecutionNotifications, ...one.toolConfigurationNotifications].some(
+          (note) => note.level === 'error',
+        ),
+    );
+  const findings = runs.flatMap((run) => findingsOf(run, options));
+  return { tool: [...new Set(names)].toSorted().join('+'), isPartial, findings: numbered(findings) };
+}
+
+function findingsOf(run: Run, options: ReadOptions): Draft[] {
+  const { driver, extensions } = run.tool;
+  const rules = new Map([...extensions, driver].flatMap((tool) => tool.rules.map((rule) => [rule.id, rule] as const)));
+  const overrides = new Map(
+    run.invocations
+      .flatMap(({ ruleConfigurationOverrides }) => ruleConfigurationOverrides)
+      .map(({ descriptor, configuration }) => [
+        descriptor.id ?? driver.rules[descriptor.index ?? -1]?.id,
+        configuration.level,
+      ]),
+  );
+  const root = options.root ?? Object.values(run.originalUriBaseIds ?? {})[0]?.uri ?? undefined;
+
+  return run.results.flatMap((result) => {
+    if (!isProblem(result, options)) return [];
+    const listedRules = (extensions[result.rule?.toolComponent?.index ?? -1] ?? driver).rules;
+    const id = result.ruleId ?? result.rule?.id;
+    const rule = rules.get(id ?? '') ?? listedRules[result.ruleIndex ?? result.rule?.index ?? -1];
+    const rule_id = id || rule?.id || 'unnamed-rule';
+    const { artifactLocation, region } = result.locations[0]?.physicalLocation ?? {};
+    const uri = artifactLocation?.uri ?? run.artifacts[artifactLocation?.index ?? -1]?.location?.uri;
+    const paths = uri ? [relativePath(decoded(uri), { ...options, root: root && decoded(root) })] : [];
+    const snippet = region?.snippet?.text ?? '';
+    const described = {
+      severity:
+        severityOfScore(result.properties?.['security-severity'] ?? rule?.properties?.['security-severity']) ??
+        BY_LEVEL[result.level ?? overrides.get(rule_id) ?? rule?.defaultConfiguration?.level ?? 'warning']!,
+      title: rule?.shortDescription?.text,
+      message: messageOf(result, rule, snippet),
+      url: rule?.helpUri,
+      paths,
+    };
+
+    const text = result.message.text ?? '';
+    if (options.scanner !== 'sast') {
+      const [, name, version] =
+        PACKAGE_IN_MESSAGE.map((pattern) => pattern.exec(text.slice(0, 1000))).find(Boolean) ?? [];
+      if (name) return [vulnerable({ name, version }, [rule_id, ...(rule?.deprecatedIds ?? [])], described)];
+    }
+    // Never the line, nor a number in the message, which is often one.
+    const lineHash = result.partialFingerprints?.primaryLocationLineHash;
+    const mark = snippet.replace(/\s+/g, '') || lineHash || text.replace(/\d+/g, '');
+    return [{ identity: [rule_id, paths[0], mark], rule_id, line: region?.startLine, ...described }];
+  });
+}
+
+function isProblem({ kind, baselineState, suppressions }: Result, { obeysSuppressions }: ReadOptions): boolean {
+  if (/^(pass|notApplicable|informational)$/.test(kind ?? '') || baselineState === 'absent') return false;
+  return !obeysSuppressions || !suppressions.some(({ status }) => (status ?? 'accepted') === 'accepted');
+}
+
+/** Tools quote source in their messages too, and it may be a credential. */
+function messageOf(result: Result, rule: Rule | undefined, snippet: string): string {
+  const template = rule?.fullDescription?.text ?? '';
+  if (/\$(\.\.\.)?[A-Z_]/.test(template)) return template;
+  let text = (result.message.text ?? template).slice(0, 4000).replace(/^Match: .*$/gm, '');
+  for (const line of snippet.split('\n', 100).map((one) => one.trim())) {
+    if (line.length >= 8) text = text.replaceAll(line, '…');
+  }
+  // What a message puts in quotes may be the very string that was found.
+  return text.replace(/(["'`])([^"'`\n]{4,})\1/g, (whole, quote: string, inner: string) =>
+    snippet.includes(inner) ? `${quote}…${quote}` : whole,
+  );
+}
+
+/** Like results in one file are told apart by their order in it. */
+function numbered(findings: Draft[]): Draft[] {
+  const seen = new Map<string, number>();
+  const inFileOrder = findings.toSorted((a, b) => (a.line ?? 0) - (b.line ?? 0));
+  for (const { identity } of inFileOrder.filter((finding) => !finding.package)) {
+    const key = JSON.stringify(identity);
+    seen.set(key, (seen.get(key) ?? 0) + 1);
+    identity.push(seen.get(key));
+  }
+  return findings;
+}
+
+function decoded(uri: string): string {
+  try {
+    return decodeURIComponent(uri);
+  } catch {
+    return uri;
+  }
+}

@@ -1,0 +1,70 @@
+import { z } from 'zod';
+import { licenceOf } from './licences.ts';
+import { type Package, packageNamed, packageOf } from './purl.ts';
+import { listOf, optionalText, type Reading, severityOfWord, shaped } from './shape.ts';
+import { vulnerable } from './vulnerable.ts';
+
+const identifier = z.object({ PURL: optionalText }).nullish();
+
+const schema = z.object({
+  SchemaVersion: z.literal(2, 'only version 2 is read'),
+  Results: listOf(
+    z.object({
+      Target: z.string(),
+      Class: optionalText,
+      Vulnerabilities: listOf(
+        z.object({
+          VulnerabilityID: z.string().min(1),
+          VendorIDs: listOf(z.string()),
+          PkgName: z.string(),
+          PkgPath: optionalText,
+          PkgIdentifier: identifier,
+          InstalledVersion: optionalText,
+          FixedVersion: optionalText,
+          Severity: optionalText,
+          Title: optionalText,
+          Description: optionalText,
+          PrimaryURL: optionalText,
+        }),
+      ),
+      Packages: listOf(
+        z.object({ Name: optionalText, Version: optionalText, Identifier: identifier, Licenses: listOf(z.string()) }),
+      ),
+    }),
+  ),
+});
+
+function packageFrom(purl: string | null | undefined, name: string, version?: string | null): Package {
+  return (purl && packageOf(purl)) || packageNamed('generic', name, version);
+}
+
+export function readTrivy(document: unknown): Reading {
+  const { Results } = shaped('Trivy JSON', schema, document);
+  const findings = Results.flatMap(({ Target, Class, Vulnerabilities }) =>
+    Vulnerabilities.map((one) =>
+      vulnerable(
+        packageFrom(one.PkgIdentifier?.PURL, one.PkgName, one.InstalledVersion),
+        [one.VulnerabilityID, ...one.VendorIDs],
+        {
+          severity: severityOfWord(one.Severity) ?? 'unknown',
+          title: one.Title,
+          message: one.Description,
+          url: one.PrimaryURL,
+          fixed_version: one.FixedVersion,
+          paths: Class === 'os-pkgs' ? [] : [one.PkgPath ?? Target],
+        },
+      ),
+    ),
+  );
+  const components = Results.flatMap(({ Target, Packages }) =>
+    Packages.filter(({ Name }) => Name).map(({ Name, Version, Identifier, Licenses }) => ({
+      ...packageFrom(Identifier?.PURL, Name!, Version),
+      licence: licenceOf(Licenses),
+      licence_source: null,
+      is_direct: null,
+      paths: [Target],
+    })),
+  );
+  // Without --list-all-pkgs it lists none, which is not the same as there being none.
+  return { tool: 'trivy', findings, components: components.length || !Results.length ? components : undefined };
+}
