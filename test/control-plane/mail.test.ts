@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import { createServer } from 'node:net';
 import { buffer } from 'node:stream/consumers';
+import tls from 'node:tls';
 import { callbackify } from 'node:util';
 import ava from 'ava';
 import { SMTPServer } from 'smtp-server';
@@ -27,9 +28,9 @@ async function siteWithSmtp(t, address = (host) => `smtp://${host}`, options = {
     onAuth: ({ username, password }, _session, done) =>
       password === 'p@ss word' ? done(null, { user: username }) : done(refusal(535)),
     onRcptTo: (_address, _session, done) => (smtp.attempts++, done(smtp.refusal)),
-    onData: callbackify(async (stream, { user, envelope }) => {
+    onData: callbackify(async (stream, { user, envelope, secure }) => {
       const recipients = envelope.rcptTo.map((each) => each.address);
-      smtp.received.push({ ...(await parseMail(await buffer(stream))), user, recipients });
+      smtp.received.push({ ...(await parseMail(await buffer(stream))), user, recipients, secure });
     }),
     ...options,
   }).on('error', () => {});
@@ -77,6 +78,7 @@ onBoth('a key lets one message through, however many ask at once or later', asyn
 onBoth('owners, and only they, are told once when an org token has seven days left', async (t, site) => {
   const org = await site.createOrg();
   await org.addMember();
+  await org.owner.forge.call('PATCH', '/user/settings', { hide_email: true });
   const mint = async (name, ttl_days, path = `${org.path}/tokens`) =>
     (await org.owner.api('POST', path, { name, ttl_days, scopes: ['orgs:read'] })).body;
   const deploy = await mint('deploy', 30);
@@ -150,6 +152,23 @@ test.serial('a wrong password, missing TLS or an untrusted certificate keeps the
     t.deepEqual(await after(0), ['queued']);
     t.is(smtp.attempts, 0);
     t.regex(site.logLines.join(), reason);
+  }
+});
+
+test.serial('a trusted certificate is accepted, by STARTTLS and from the start', async (t) => {
+  const { key, cert } = await loopbackCertificate();
+  // NODE_EXTRA_CA_CERTS is read only when a process starts.
+  const { connect } = tls;
+  tls.connect = (options, ...rest) => connect({ ...options, ca: cert }, ...rest);
+  t.teardown(() => (tls.connect = connect));
+  for (const [address, options] of [
+    [(host) => `smtp://${host}?tls=on`, { key, cert, disabledCommands: [] }],
+    [(host) => `smtps://${host}`, { key, cert, secure: true }],
+  ]) {
+    const { site, smtp, after } = await siteWithSmtp(t, address, options);
+    await queueMail(site.services, note('ada@example.test'));
+    t.deepEqual(await after(0), ['sent']);
+    t.true(smtp.received[0].secure);
   }
 });
 
