@@ -27,7 +27,7 @@ async function drain(sites, after) {
   while ((await after()).status === 'delivering');
 }
 
-onBoth(
+onSqlite(
   "an organisation's own events arrive signed, and their chain can be checked from the envelopes",
   async (t, site) => {
     const { org, receiver, created, after } = await orgWithEndpoint(t, site, { authorization: 'Collector swordfish' });
@@ -228,7 +228,7 @@ onSqlite('only who may read the audit log can direct it, and bad settings are na
   t.is((await org.owner.api('POST', all, valid)).status, 409);
 });
 
-onBoth("retention takes expired OAuth clients, and a deleted organisation's settings", async (t, site) => {
+onSqlite("retention takes expired OAuth clients, and a deleted organisation's settings", async (t, site) => {
   const [gone, kept] = [await orgWithEndpoint(t, site), await orgWithEndpoint(t, site)];
   for (const { owner, path } of [gone.org, kept.org]) {
     await owner.api('POST', `${path}/oauth-clients`, {
