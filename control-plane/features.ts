@@ -14,6 +14,7 @@ import { siemFeature } from './siem/feature.ts';
 import { registryFeature } from './registry/feature.ts';
 import { ssoFeature } from './sso/feature.ts';
 import { tokensFeature } from './tokens/feature.ts';
+import { webhooksFeature } from './webhooks/feature.ts';
 
 export const FEATURES: Feature[] = [
   tokensFeature,
@@ -29,6 +30,7 @@ export const FEATURES: Feature[] = [
   registryFeature,
   intakeFeature(() => FEATURES),
   findingsFeature,
+  webhooksFeature,
   openApiFeature(() => FEATURES),
   plannedFeature,
 ];

@@ -4,6 +4,7 @@ import { enqueue } from '../jobs/queue.ts';
 import { orgs } from '../migrations/0001-core.ts';
 import { forgeEvents } from '../migrations/0005-webhooks.ts';
 import type { Services } from '../services.ts';
+import { fanOut } from '../webhooks/deliver.ts';
 import type { Announcer } from './listeners.ts';
 
 export interface Arrival extends Subject {
@@ -21,6 +22,7 @@ export async function storeEvent(services: Services, announcer: Announcer, arriv
   try {
     await db.transaction(async () => {
       const event = await db.of(forgeEvents).create(values);
+      await fanOut(services, event);
       if (announcer.isWanted(type)) await enqueue(services, announcer.job, { eventId: event.id });
     });
     return true;

@@ -8,4 +8,6 @@ export const PUBLIC_ROUTES = [
   'GET /_app/runner-oidc/jwks',
   'POST /api/v1/auth/token-exchange',
   'POST /api/v1/oauth/token',
+  // It takes the forge's token, and webhooks/api.test.ts holds it to that.
+  'POST /api/v1/repos/{owner}/{repo}/hooks/{hook_id}/redelivery/{delivery_id}',
 ];
