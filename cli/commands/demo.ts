@@ -53,11 +53,12 @@ function demoContextOf(command: Command): ReturnType<typeof contextOf> {
 }
 
 /** Saved in the home too, where other commands find them. */
-function settleAddresses(home: string, { rootUrl, gitea }: Demo): ServerSettings {
+function settleAddresses(home: string, { rootUrl, gitea, intakeListen }: Demo): ServerSettings {
   const addresses = {
     FORGEWARD_LISTEN: rootUrl.replace('http://', ''),
     FORGEWARD_ROOT_URL: rootUrl,
     FORGEWARD_FORGE_URL: gitea.url,
+    FORGEWARD_INTAKE_LISTEN: intakeListen ?? '',
   };
   writeSettings(home, addresses);
   return { ...loadSettings(home, { ...process.env, ...addresses }).server, FORGEWARD_FORGE_TOKEN: undefined };
@@ -75,15 +76,17 @@ export function register(program: Command): void {
       let stopControlPlane: (() => Promise<void>) | undefined;
       try {
         report('Starting the control plane');
-        const [{ startControlPlane }, { demoToken, ensureDemoServiceAccount }, { API_PATH }] = await Promise.all([
-          import('../control-plane.ts'),
-          import('../../control-plane/setup/demo.ts'),
-          import('../../control-plane/services.ts'),
-        ]);
+        const [{ startControlPlane }, { demoToken, ensureDemoHook, ensureDemoServiceAccount }, { API_PATH }] =
+          await Promise.all([
+            import('../control-plane.ts'),
+            import('../../control-plane/setup/demo.ts'),
+            import('../../control-plane/services.ts'),
+          ]);
         const serverSettings = settleAddresses(home, demo);
         await ensureDemoServiceAccount(home, serverSettings, demo.gitea);
         const controlPlane = await startControlPlane(home, serverSettings);
         stopControlPlane = () => controlPlane.stop();
+        await ensureDemoHook(controlPlane.services);
 
         const access = { base_url: demo.rootUrl + API_PATH, token: await demoToken(controlPlane.services, demo.gitea) };
         const signalled = untilSignal().then(() => true);

@@ -1,6 +1,8 @@
 import type { Command } from 'commander';
+import { messageOf } from '../../plugin/host/files.ts';
 import { uninstall } from '../../plugin/install/install.ts';
 import { SERVICE_ACCOUNT } from '../../plugin/install/service-account.ts';
+import type { Target } from '../../plugin/install/site.ts';
 import type { TargetOptions } from '../../plugin/install/targets.ts';
 import { contextOf, defineCommand } from '../command.ts';
 import { loadSettings } from '../settings.ts';
@@ -21,17 +23,34 @@ function hasControlPlane(home: string): boolean {
   }
 }
 
+/** Its failure is only a warning: the hook is gone by then. */
+async function stopEvents(home: string, target: Target): Promise<string[]> {
+  try {
+    const { detachIntake } = await import('../../control-plane/intake/setup.ts');
+    const { changes, warnings } = await detachIntake(home, loadSettings(home).server, target);
+    for (const warning of warnings) console.error(`Warning: ${warning}`);
+    return changes;
+  } catch (error) {
+    console.error(`Warning: the forge may still send us its events: ${messageOf(error)}`);
+    return [];
+  }
+}
+
 export function register(program: Command): void {
   const summary = 'remove the hook from a forge or repository (default: from all that this home protects)';
-  withTargetOptions(defineCommand(program, 'uninstall', summary)).action((options: TargetOptions, command: Command) => {
-    const { home } = contextOf(command);
-    const targets = selectedTargets(home, options);
-    if (targets.length === 0) console.log(`Nothing is installed from ${home}; nothing changed.`);
-    for (const target of targets) {
-      const changes = uninstall(home, target);
-      const outcome = changes.length > 0 ? 'is no longer protected' : 'was not protected; nothing changed';
-      console.log([...changes, `The ${target.kind} at ${target.path} ${outcome}.`].join('\n'));
-    }
-    if (targets.some(({ kind }) => kind === 'forge') && hasControlPlane(home)) console.log(WHAT_STAYS);
-  });
+  withTargetOptions(defineCommand(program, 'uninstall', summary)).action(
+    async (options: TargetOptions, command: Command) => {
+      const { home } = contextOf(command);
+      const targets = selectedTargets(home, options);
+      if (targets.length === 0) console.log(`Nothing is installed from ${home}; nothing changed.`);
+      for (const target of targets) {
+        const changes = uninstall(home, target);
+        const outcome = changes.length > 0 ? 'is no longer protected' : 'was not protected';
+        if (target.kind === 'forge' && hasControlPlane(home)) changes.push(...(await stopEvents(home, target)));
+        const rest = changes.length > 0 ? '' : '; nothing changed';
+        console.log([...changes, `The ${target.kind} at ${target.path} ${outcome}${rest}.`].join('\n'));
+      }
+      if (targets.some(({ kind }) => kind === 'forge') && hasControlPlane(home)) console.log(WHAT_STAYS);
+    },
+  );
 }

@@ -4,6 +4,8 @@ import type { ServerSettings } from '../core/settings.ts';
 
 /** The id of the signing key follows it, so the hook's address shows whether its secret is still ours. */
 export const EVENTS_PATH = '/forgeward/events/';
+/** Its answer to anything but an event. */
+export const INTAKE_GREETING = "This is Forgeward's intake for forge events.";
 
 /** Where the forge reaches the intake. Undefined when there is none. */
 export function intakeUrlOf(settings: ServerSettings): string | undefined {
@@ -15,4 +17,8 @@ export function intakeUrlOf(settings: ServerSettings): string | undefined {
 export function hookSecretOf(keyring: Keyring, keyId?: string): { keyId: string; secret: string } {
   const [id, secret] = keyring.mac('system hook', 'secret', keyId).split('.');
   return { keyId: id!, secret: secret! };
+}
+
+export function hostOf(url: string): string {
+  return new URL(url).hostname.replace(/^\[|\]$/g, '');
 }

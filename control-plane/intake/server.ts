@@ -7,7 +7,7 @@ import { SECOND_MS } from '../core/clock.ts';
 import { listen } from '../core/listen.ts';
 import { Connections } from '../listener/connections.ts';
 import type { Services } from '../services.ts';
-import { EVENTS_PATH, hookSecretOf } from './address.ts';
+import { EVENTS_PATH, hookSecretOf, INTAKE_GREETING } from './address.ts';
 import type { Announcer } from './listeners.ts';
 import { storeEvent } from './service.ts';
 
@@ -41,7 +41,7 @@ export async function startIntake(services: Services, announcer: Announcer): Pro
 
 async function receive(services: Services, announcer: Announcer, request: IncomingMessage): Promise<Answer> {
   const { method, url = '', headers } = request;
-  if (method !== 'POST' || !url.startsWith(EVENTS_PATH)) return [404, "This is Forgeward's intake for forge events."];
+  if (method !== 'POST' || !url.startsWith(EVENTS_PATH)) return [404, INTAKE_GREETING];
   const secret = secretFor(services, url.slice(EVENTS_PATH.length));
   const signature = headers['x-hub-signature-256'];
   if (!secret || typeof signature !== 'string' || !/^sha256=[\da-f]{64}$/.test(signature)) return UNSIGNED;

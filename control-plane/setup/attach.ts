@@ -7,6 +7,7 @@ import { openSite, type Site, type Target } from '../../plugin/install/site.ts';
 import { recordedTargets } from '../../plugin/install/targets.ts';
 import { storedForgeToken, storeForgeToken } from '../core/forge-connection.ts';
 import type { ServerSettings } from '../core/settings.ts';
+import { attachIntake } from '../intake/setup.ts';
 import { openKeyring } from '../services.ts';
 import { nextSteps } from './advice.ts';
 import { exposures, securePaths, serverAccount } from './files.ts';
@@ -91,8 +92,14 @@ export async function attachToForge(
 
   const changes = await ensureToken(request, site, url);
   const missing = missingSettings(settings, forge, url);
-  if (Object.keys(missing).length > 0) asAccount(server, () => request.saveSettings(missing));
+  const saveSettings = (values: Record<string, string>) => asAccount(server, () => request.saveSettings(values));
+  if (Object.keys(missing).length > 0) saveSettings(missing);
   changes.push(...Object.entries(missing).map(([name, value]) => `Set ${name}=${value}`));
-  changes.push(...securePaths(home, settings, server));
-  return { changes, warnings: exposures(home, settings, site), steps: nextSteps(home, settings, forge) };
+  const intake = await attachIntake({ home, settings, site, forgeUrl: url, saveSettings });
+  changes.push(...intake.changes, ...securePaths(home, settings, server));
+  return {
+    changes,
+    warnings: [...intake.warnings, ...exposures(home, settings, site)],
+    steps: [...intake.steps, ...nextSteps(home, settings, forge)],
+  };
 }

@@ -2,6 +2,7 @@ import type { Check } from '../../plugin/install/doctor.ts';
 import { type ForgeAddress, isLoopback, localUrlOf } from '../../plugin/install/forge-address.ts';
 import type { Site } from '../../plugin/install/site.ts';
 import { examineEngines } from '../engines/doctor.ts';
+import { intakeCheck } from '../intake/doctor.ts';
 import { HEALTH_PATH } from '../listener/plain-pages.ts';
 import { requireUsableAddresses } from '../server.ts';
 import type { Services } from '../services.ts';
@@ -93,5 +94,6 @@ export const DOCTOR_CHECKS: DoctorCheck[] = [
   waysAround,
   forgeSettings,
   secrets,
+  intakeCheck,
   examineEngines,
 ];

@@ -7,6 +7,8 @@ import { recordAudit, SYSTEM_ACTOR } from '../audit/record.ts';
 import { DAY_MS, later } from '../core/clock.ts';
 import { storedForgeToken, storeForgeToken } from '../core/forge-connection.ts';
 import type { ServerSettings } from '../core/settings.ts';
+import { intakeUrlOf } from '../intake/address.ts';
+import { registerHook } from '../intake/registration.ts';
 import { tokens } from '../migrations/0001-core.ts';
 import { openKeyring, type Services } from '../services.ts';
 import { hashCredential, storeToken } from '../tokens/store.ts';
@@ -24,6 +26,12 @@ export async function ensureDemoServiceAccount(
   const stored = storedForgeToken(keyring);
   if (stored && !(await faultOfToken(new ForgeApi(gitea.url, stored)))) return;
   storeForgeToken(keyring, await mintServiceToken((args) => gitea.command(args)));
+}
+
+export async function ensureDemoHook({ settings, forge, keyring, log }: Services): Promise<void> {
+  const url = intakeUrlOf(settings);
+  if (url) await registerHook(forge, keyring, url);
+  else log.warn('This host has no second loopback address for the intake, so webhooks get no events');
 }
 
 /** A personal access token of the demo's user, with every scope. It stays the same from run to run while it works. */

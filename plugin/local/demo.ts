@@ -3,7 +3,7 @@ import type { HookSettings } from '../../hooks/config.ts';
 import { ForgeApi } from '../api.ts';
 import { isRoot } from '../host/accounts.ts';
 import { programsNamed } from '../host/files.ts';
-import { freePort, LOOPBACK } from '../host/ports.ts';
+import { freePort, INTAKE_LOOPBACK, LOOPBACK } from '../host/ports.ts';
 import { install, openIfEmpty } from '../install/install.ts';
 import { getProgram } from '../programs/get.ts';
 import { GITEA } from '../programs/pinned.ts';
@@ -20,6 +20,8 @@ export interface Demo {
   gitea: LocalGitea;
   /** The site root, which Gitea sends clients to. Nothing listens there yet. */
   rootUrl: string;
+  /** HOST:PORT, free for the intake. Undefined on a host whose loopback has only one address. */
+  intakeListen: string | undefined;
   org: string;
   engine: string;
   /** The address of a repository to play in, with the administrator's credentials in it. */
@@ -46,7 +48,7 @@ export async function startDemo({ home, settings, port, report }: DemoOptions): 
   const gitea = await startLocalGitea({
     program,
     folder: demoGiteaFolder(home),
-    settings: { server: { ROOT_URL: `${rootUrl}/` } },
+    settings: { server: { ROOT_URL: `${rootUrl}/` }, webhook: { ALLOWED_HOST_LIST: `external,${INTAKE_LOOPBACK}` } },
   });
   try {
     report('Installing push protection');
@@ -59,7 +61,9 @@ export async function startDemo({ home, settings, port, report }: DemoOptions): 
     const cloneUrl = new URL(`/${ORG}/${REPOSITORY}.git`, rootUrl);
     cloneUrl.username = gitea.admin.user;
     cloneUrl.password = gitea.admin.token;
-    return { gitea, rootUrl, org: ORG, engine, cloneUrl: cloneUrl.href };
+    const intakePort = await freePort(0, INTAKE_LOOPBACK).catch(() => undefined);
+    const intakeListen = intakePort === undefined ? undefined : `${INTAKE_LOOPBACK}:${intakePort}`;
+    return { gitea, rootUrl, intakeListen, org: ORG, engine, cloneUrl: cloneUrl.href };
   } catch (error) {
     await gitea.stop();
     throw error;

@@ -67,7 +67,11 @@ export function writeLocalConfig(config: LocalConfig): void {
   ]);
   const ini = existsSync(path) ? AppIni.read(path) : new AppIni(Buffer.from(outline.join('\n')));
   for (const [section, keys] of sections) {
-    for (const [key, value] of Object.entries(keys)) ini.update(section, key, String(value));
+    for (const [key, value] of Object.entries(keys)) {
+      ini.update(section, key, String(value));
+      // A file from an earlier run may lack the key.
+      if (value !== '') ini.claim(section, key, String(value));
+    }
   }
   writePrivate(path, ini.toBuffer());
 

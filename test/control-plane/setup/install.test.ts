@@ -20,6 +20,8 @@ const rootUrl = `http://${listen}`;
 let gitea;
 
 const install = (...args) => gitea.forgeward('install', '--forge-config', gitea.appIni, ...args);
+const allowedHosts = () => AppIni.read(gitea.appIni).get('webhook', 'ALLOWED_HOST_LIST');
+const systemHooks = () => gitea.api.call('GET', '/admin/hooks');
 const settingsFile = () => join(gitea.home, 'forgeward.env');
 
 /** The running forge does not read app.ini again, so only we see the change. */
@@ -69,7 +71,10 @@ test.serial('install makes a service account and the settings, once', async (t) 
     `FORGEWARD_FORGE_URL=${gitea.url}`,
     `FORGEWARD_ROOT_URL=${rootUrl}`,
   ];
-  t.is(readFileSync(settingsFile(), 'utf8'), `${lines.join('\n')}\n`);
+  const intake = /Set (FORGEWARD_INTAKE_LISTEN=127\.70\.87\.1:\d+)/.exec(output)[1];
+  t.is(readFileSync(settingsFile(), 'utf8'), `${[...lines, intake].join('\n')}\n`);
+  t.is(allowedHosts(), 'external,127.70.87.1');
+  t.regex(output, /Restart the forge/);
 
   const installed = stateOf(gitea.home);
   await install();
@@ -87,6 +92,7 @@ asRoot("the forge's user can read the policy and no secret of ours", async (t) =
 });
 
 test.serial('git, the web and the native API work through the site root', async (t) => {
+  await gitea.restart();
   await startServe(t, gitea.home);
   const { user, password, token } = gitea.admin;
   const api = new ForgeApi(rootUrl, token);
@@ -114,6 +120,7 @@ test.serial('git, the web and the native API work through the site root', async 
   t.is(code, 0);
   t.regex(stdout, /is served by Forgeward/);
   t.notRegex(stdout, /around Forgeward/);
+  t.regex(stdout, /ok +the forge has our system webhook.*\n +ok +the forge's last event arrived/);
 });
 
 test.serial('doctor names the ways around the site root, and settings that do harm', async (t) => {
@@ -132,6 +139,22 @@ test.serial('doctor names the ways around the site root, and settings that do ha
   t.regex(stdout, /problem .*LOCAL_ROOT_URL/);
   t.regex(stdout, /problem .*remote-user/);
   t.regex((await install()).stdout, /Set FORGEWARD_SIGN_IN_HEADERS=remote-user\n[^]*HTTP_PORT = 3001/);
+});
+
+test.serial('doctor notices a hook that would miss events, and install replaces it', async (t) => {
+  const [{ id }] = await systemHooks();
+  await gitea.api.call('PATCH', `/admin/hooks/${id}`, { events: ['push'] });
+  editAppIni(t, [['webhook', 'ALLOWED_HOST_LIST', 'private']]);
+  const { stdout } = await gitea.forgeward('doctor');
+  t.regex(stdout, /problem +our system webhook in the forge leaves out create/);
+  t.regex(stdout, /warning +the intake does not answer/);
+  t.regex(stdout, /problem .*ALLOWED_HOST_LIST does not name/);
+  await install();
+  t.deepEqual(
+    (await systemHooks()).map(({ events }) => events.includes('package')),
+    [true],
+  );
+  t.is(allowedHosts(), 'private,127.70.87.1');
 });
 
 test.serial('doctor notices that the service account is gone, and install makes it again', async (t) => {
@@ -158,4 +181,7 @@ test.serial('uninstall says what it leaves', async (t) => {
     (await gitea.forgeward('uninstall')).stdout,
     /no longer protected[^]*delete the site administrator forgeward-service/,
   );
+  t.is(allowedHosts(), undefined);
+  const intake = /INTAKE_LISTEN=(.*)/.exec(readFileSync(settingsFile(), 'utf8'))[1];
+  t.false((await systemHooks()).some(({ config }) => config.url.includes(`${intake}/`)));
 });

@@ -1,0 +1,85 @@
+import { existsSync } from 'node:fs';
+import { ForgeApi } from '../../plugin/api.ts';
+import { allowHost, disallowHost } from '../../plugin/events/allowed-hosts.ts';
+import { messageOf } from '../../plugin/host/files.ts';
+import { freePort, INTAKE_LOOPBACK } from '../../plugin/host/ports.ts';
+import { readForgeAddress } from '../../plugin/install/forge-address.ts';
+import { editAppIni } from '../../plugin/install/settings.ts';
+import { openSite, type Site, type Target } from '../../plugin/install/site.ts';
+import { recordedTargets } from '../../plugin/install/targets.ts';
+import { connectForge, storedForgeToken } from '../core/forge-connection.ts';
+import type { ServerSettings } from '../core/settings.ts';
+import { openKeyring } from '../services.ts';
+import { hostOf, intakeUrlOf } from './address.ts';
+import { registerHook, removeHook } from './registration.ts';
+
+export interface Outcome {
+  changes: string[];
+  warnings: string[];
+}
+
+export interface IntakeRequest {
+  home: string;
+  settings: ServerSettings;
+  site: Site;
+  forgeUrl: string;
+  saveSettings(values: Record<string, string>): void;
+}
+
+/** A failure is only a warning, since all but webhooks works without the forge's events. */
+export async function attachIntake(request: IntakeRequest): Promise<Outcome & { steps: string[] }> {
+  const { home, settings, site, forgeUrl } = request;
+  const changes = [];
+  try {
+    let url = intakeUrlOf(settings);
+    if (!url) {
+      const listen = `${INTAKE_LOOPBACK}:${await freePort(0, INTAKE_LOOPBACK)}`;
+      request.saveSettings({ FORGEWARD_INTAKE_LISTEN: listen });
+      changes.push(`Set FORGEWARD_INTAKE_LISTEN=${listen}`);
+      url = `http://${listen}`;
+    }
+    const keyring = openKeyring(home, settings);
+    if (await registerHook(new ForgeApi(forgeUrl, storedForgeToken(keyring) ?? ''), keyring, url)) {
+      changes.push(`Registered a system webhook that sends the forge's events to ${url}`);
+    }
+    const host = hostOf(url);
+    const backup = editAppIni(site, home, (ini) => allowHost(ini, host));
+    if (!backup) return { changes, warnings: [], steps: [] };
+    changes.push(`Added ${host} to [webhook] ALLOWED_HOST_LIST in ${site.target.path} (backup: ${backup})`);
+    return {
+      changes,
+      warnings: [],
+      steps: ['Restart the forge: until it reads ALLOWED_HOST_LIST again, it sends us no events.'],
+    };
+  } catch (error) {
+    return {
+      changes,
+      warnings: [`the forge sends us no events, so webhooks get none: ${messageOf(error)}`],
+      steps: [],
+    };
+  }
+}
+
+/** For a forge that has just been uninstalled from. */
+export async function detachIntake(home: string, settings: ServerSettings, target: Target): Promise<Outcome> {
+  const outcome: Outcome = { changes: [], warnings: [] };
+  const url = intakeUrlOf(settings);
+  if (!url || !existsSync(target.path)) return outcome;
+  const host = hostOf(url);
+  const backup = editAppIni(openSite(target), home, (ini) => disallowHost(ini, host));
+  if (backup)
+    outcome.changes.push(`Took ${host} out of [webhook] ALLOWED_HOST_LIST in ${target.path} (backup: ${backup})`);
+
+  const hasOtherForge = recordedTargets(home).some(({ kind }) => kind === 'forge');
+  if (hasOtherForge && readForgeAddress(target.path).url !== settings.FORGEWARD_FORGE_URL) return outcome;
+  try {
+    const keyring = openKeyring(home, settings);
+    if (await removeHook(connectForge(settings, keyring), keyring, url))
+      outcome.changes.push('Removed our system webhook');
+  } catch (error) {
+    outcome.warnings.push(
+      `delete the system webhook to ${url} in the forge's site administration: ${messageOf(error)}`,
+    );
+  }
+  return outcome;
+}
