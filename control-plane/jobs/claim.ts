@@ -51,7 +51,8 @@ async function chooseWithinCap(
   const chosen: Job[] = [];
   while (chosen.length < count) {
     const fullGroups = [...inGroup].filter(([, running]) => running >= cap).map(([group]) => group);
-    const wanted = count - chosen.length;
+    // One group's backlog may be all that comes back, and no more than its cap is of use.
+    const wanted = Math.min(count - chosen.length, cap * 4);
     const candidates = await lockDue(services, kind, wanted, [...ownIds, ...chosen.map(({ id }) => id)], fullGroups);
     for (const job of candidates) {
       if ((inGroup.get(job.group_hash) ?? 0) >= cap) continue;
