@@ -1,3 +1,4 @@
+import { accessLogFeature } from './access-log/feature.ts';
 import { auditFeature } from './audit/feature.ts';
 import type { Feature } from './feature.ts';
 import { federationFeature } from './federation/feature.ts';
@@ -28,6 +29,7 @@ export const FEATURES: Feature[] = [
   mailFeature,
   pushProtectionFeature,
   registryFeature,
+  accessLogFeature,
   intakeFeature(() => FEATURES),
   findingsFeature,
   webhooksFeature,

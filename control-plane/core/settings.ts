@@ -67,6 +67,7 @@ export const SERVER_SETTINGS = z.object({
     .pipe(z.enum(['on', 'off']))
     .default('on'),
   FORGEWARD_OPERATOR_RETENTION_DAYS: count.min(90).max(36_500).default(730),
+  FORGEWARD_ACCESS_SPOOL_MB: count.default(1000),
   FORGEWARD_EXCHANGE_SCOPES: list
     .pipe(z.array(z.enum(SCOPES).exclude(['*', 'tokens:manage'])))
     .default(['orgs:read', 'findings:read', 'findings:write', 'sboms:write', 'deployments:write']),

@@ -5,6 +5,7 @@ import { credentials } from './0003-credentials.ts';
 import { pushProtection } from './0004-push-protection.ts';
 import { webhooksMigration } from './0005-webhooks.ts';
 import { siem } from './0006-siem.ts';
+import { accessLogMigration } from './0007-access-log.ts';
 import { findingsMigration } from './0009-findings.ts';
 
 export const MIGRATIONS: Migration[] = [
@@ -14,5 +15,6 @@ export const MIGRATIONS: Migration[] = [
   pushProtection,
   webhooksMigration,
   siem,
+  accessLogMigration,
   findingsMigration,
 ];

@@ -1,3 +1,4 @@
+import { accessRecorder } from '../access-log/recorder.ts';
 import type { Feature } from '../feature.ts';
 import { registryInterceptor } from './interceptor.ts';
 
@@ -6,6 +7,6 @@ export const registryFeature: Feature = {
   routes: [],
   interceptor(services, features) {
     const [gate] = features.flatMap((feature) => feature.registryGate?.(services) ?? []);
-    return registryInterceptor(services, () => {}, gate);
+    return registryInterceptor(services, accessRecorder(services).record, gate);
   },
 };

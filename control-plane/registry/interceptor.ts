@@ -16,7 +16,7 @@ import { Meter } from './meter.ts';
 const CLIENT_LEFT = 499;
 
 /** Takes each request as it begins. `orgId` is undefined when the forge could not say who has the name. */
-export type Recorder = (orgId: number | undefined, outcome: Promise<Outcome>) => void;
+export type Recorder = (orgId: number | undefined, outcome: Promise<Outcome>, isAnswered: () => boolean) => void;
 
 /** Sees every request to an organisation's registry to its end. It never uses the database. */
 export function registryInterceptor(services: Services, record: Recorder, gate?: RegistryGate): Interceptor {
@@ -77,15 +77,16 @@ export function registryInterceptor(services: Services, record: Recorder, gate?:
     if (!asked) return exchange.forward();
 
     const { passage, bodyOf, meter } = observe(exchange, asked);
+    const isAnswered = (): boolean => response.writableEnded || response.destroyed;
     const org = await ownerOf(asked.owner).catch((cause: unknown) => {
-      record(undefined, passage.outcome);
+      record(undefined, passage.outcome, isAnswered);
       // Without knowing whose registry this is, we cannot know whose rules apply.
       const detail = 'The forge is not answering. Try again.';
       throw new Problem('unavailable', detail, { headers: { 'Retry-After': '5' }, cause });
     });
     if (!org) return exchange.forward();
 
-    record(org.id, passage.outcome);
+    record(org.id, passage.outcome, isAnswered);
     const answer = await (gate ? gate({ ...passage, org, body: bodyOf() }) : passage.forward());
     // A client may read no answer until it has sent all of its body.
     if (!request.complete && typeof answer.body === 'string') request.unpipe().resume();

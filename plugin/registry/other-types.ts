@@ -5,7 +5,7 @@ type Shape = [subject: Subject, pattern: RegExp];
 /** `{name}` is a segment or a part of one, `{name+}` may span segments, and `<...>` is the file's name. */
 function shape(subject: Subject, template: string): Shape {
   const source = template
-    .replace(/(?<!\?)<(.*)>/, '(?<file>$1)')
+    .replace(/(?<!\(\?)<(.*)>/, '(?<file>$1)')
     .replaceAll('.', '\\.')
     .replaceAll('{}', '[^/]+')
     .replaceAll('{+}', '.+')
