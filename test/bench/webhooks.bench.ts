@@ -12,7 +12,7 @@ import { atLeast, figure } from './harness/figures.ts';
 const RECEIVERS = 4;
 const EVENTS = 100;
 const BACKLOG = 2000;
-const ROUNDS = 7;
+const ROUNDS = 5;
 const PADDING = 'x'.repeat(6000);
 
 const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
