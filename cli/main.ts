@@ -3,6 +3,7 @@ import { Command, CommanderError } from 'commander';
 import { BUILT_PACK_FOLDER } from '../signatures/index.ts';
 import { readPin } from '../signatures/pack-files.ts';
 import { withHomeOption } from './command.ts';
+import * as advisories from './commands/advisories.ts';
 import * as audit from './commands/audit.ts';
 import * as cron from './commands/cron.ts';
 import * as demo from './commands/demo.ts';
@@ -24,6 +25,7 @@ const COMMANDS = [
   uninstall,
   doctor,
   engines,
+  advisories,
   demo,
   serve,
   migrate,

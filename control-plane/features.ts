@@ -11,6 +11,7 @@ import { openApiFeature } from './openapi/feature.ts';
 import { orgsFeature } from './orgs/feature.ts';
 import { plannedFeature } from './planned/feature.ts';
 import { pushProtectionFeature } from './push-protection/feature.ts';
+import { scansFeature } from './scans/feature.ts';
 import { siemFeature } from './siem/feature.ts';
 import { registryFeature } from './registry/feature.ts';
 import { ssoFeature } from './sso/feature.ts';
@@ -32,6 +33,7 @@ export const FEATURES: Feature[] = [
   accessLogFeature,
   intakeFeature(() => FEATURES),
   findingsFeature,
+  scansFeature,
   webhooksFeature,
   openApiFeature(() => FEATURES),
   plannedFeature,

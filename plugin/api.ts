@@ -56,8 +56,13 @@ export class ForgeApi {
 
   /** A GET below `/api/packages/` or `/v2/`, of which the second takes a token only as a password. */
   fetchFromRegistry(path: string, signal?: AbortSignal): Promise<Response> {
-    const authorization = `Basic ${btoa(`token:${this.token}`)}`;
+    const authorization = this.basicAuthorization();
     return this.fetch(path, { signal, headers: { authorization, 'accept-encoding': 'identity' } });
+  }
+
+  /** The token as a password, for the registry and for git. */
+  basicAuthorization(): string {
+    return `Basic ${btoa(`token:${this.token}`)}`;
   }
 
   /** Gives the answer whatever its status. `path` is what follows `/api/v1`. */

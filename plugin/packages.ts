@@ -62,7 +62,7 @@ export function versionKey({ type, name, version }: VersionName): string {
   return JSON.stringify([type, storedName(type, name), plain]).toLowerCase();
 }
 
-function imagePath(owner: string, image: string): string {
+export function imagePath(owner: string, image: string): string {
   const segments = image.split('/').map((segment) => forgePath`/${segment}`);
   return forgePath`/v2/${owner}` + segments.join('');
 }

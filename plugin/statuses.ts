@@ -47,3 +47,14 @@ export async function postStatus(
   if (!(await commitOf(forge, repository, commit))) return;
   await forge.call('POST', forgePath`/repos/${repository.owner}/${repository.name}/statuses/${commit}`, status);
 }
+
+/** Undefined once the pull request is closed or gone. */
+export async function openPullRequestHead(
+  forge: ForgeApi,
+  { owner, name }: RepositoryName,
+  number: number,
+): Promise<string | undefined> {
+  const found = await forge.find(forgePath`/repos/${owner}/${name}/pulls/${number}`);
+  const pull = found as { state: string; head: { sha: string } } | undefined;
+  return pull?.state === 'open' ? pull.head.sha : undefined;
+}

@@ -1,6 +1,7 @@
 import type { CronJob } from '../job.ts';
+import { advisories } from './advisories.ts';
 import { reconcile } from './reconcile.ts';
 import { retention } from './retention.ts';
 import { tokenExpiry } from './token-expiry.ts';
 
-export const CRON_JOBS: CronJob[] = [reconcile, retention, tokenExpiry];
+export const CRON_JOBS: CronJob[] = [advisories, reconcile, retention, tokenExpiry];

@@ -1,0 +1,36 @@
+import { MINUTE_MS } from '../core/clock.ts';
+import type { EngineName } from '../engines/catalog.ts';
+import { findEngine } from '../engines/find.ts';
+import { describeEnding, type EngineRun, runEngine } from '../engines/run.ts';
+import type { Services } from '../services.ts';
+import { ScanFailure } from './failure.ts';
+
+/** One scan's surroundings. */
+export interface Workplace {
+  services: Services;
+  scratch: string;
+  signal: AbortSignal;
+}
+
+/** A report for `recordScan`. */
+export interface Scanned {
+  path: string;
+  /** What the scan did not cover. It is then partial, and clears nothing. */
+  gap?: string;
+}
+
+/** Throws `ScanFailure` unless the engine exits with one of `codes`. */
+export async function runToEnd(
+  { services, signal }: Workplace,
+  name: EngineName,
+  args: string[],
+  { codes = [0], ...options }: { codes?: number[]; cwd?: string; env?: Record<string, string> } = {},
+): Promise<EngineRun> {
+  const engine = findEngine(services, name);
+  if (!engine) throw new ScanFailure(`${name} is not installed`);
+  const timeoutMs = services.settings.FORGEWARD_SCAN_MINUTES * MINUTE_MS;
+  const run = await runEngine(engine, args, { ...options, timeoutMs, signal });
+  signal.throwIfAborted();
+  if (run.code === null || !codes.includes(run.code)) throw new ScanFailure(describeEnding(engine, run));
+  return run;
+}

@@ -1,0 +1,58 @@
+import { createHash } from 'node:crypto';
+import { readFile } from 'node:fs/promises';
+import { advisoryDatabase } from '../advisories/store.ts';
+import type { EngineName } from '../engines/catalog.ts';
+import { findEngine } from '../engines/find.ts';
+import { OWN_TOOL_PREFIX, type Scanner, settingsOf } from '../findings/ingest.ts';
+import type { Services } from '../services.ts';
+import { ruleFiles } from './semgrep.ts';
+
+export type SourceEngine = 'semgrep' | 'osv-scanner' | 'syft';
+
+export interface Step {
+  engine: SourceEngine;
+  scanner: Scanner;
+  /** All but the code that decides the result. When it changes, what was scanned is scanned again. */
+  basis: string;
+  /** It only feeds the inventory, and sets no status. */
+  isQuiet?: boolean;
+}
+
+export const toolOf = (engine: SourceEngine): string => OWN_TOOL_PREFIX + engine;
+
+function basisOf(services: Services, engines: EngineName[], inputs: unknown): string {
+  const versions = engines.map((name) => findEngine(services, name)?.version);
+  return createHash('sha256')
+    .update(JSON.stringify([versions, inputs]))
+    .digest('hex');
+}
+
+/** What to run on an organisation's commits. A scanner that is off, or has no engine, is left out: it claims nothing. */
+export async function sourceSteps(services: Services, orgId: number): Promise<Step[]> {
+  const steps: Step[] = [];
+  const isOn = async (scanner: Scanner): Promise<boolean> => (await settingsOf(services, orgId, scanner)).enabled;
+
+  if (findEngine(services, 'osv-scanner') && (await isOn('deps'))) {
+    const basis = basisOf(services, ['osv-scanner', 'jelly'], await advisoryDatabase(services));
+    steps.push({ engine: 'osv-scanner', scanner: 'deps', basis });
+  }
+  if (findEngine(services, 'syft')) {
+    const { enabled, license_policy } = await settingsOf(services, orgId, 'licenses');
+    const basis = basisOf(services, ['syft'], enabled && license_policy);
+    if (enabled) steps.push({ engine: 'syft', scanner: 'licenses', basis });
+    else if (await isOn('deps')) steps.push({ engine: 'syft', scanner: 'deps', basis, isQuiet: true });
+  }
+  if (findEngine(services, 'semgrep') && (await isOn('sast'))) {
+    const rules = createHash('sha256');
+    for (const file of await ruleFiles(services)) rules.update(await readFile(file).catch(() => file));
+    steps.push({ engine: 'semgrep', scanner: 'sast', basis: basisOf(services, ['semgrep'], rules.digest('hex')) });
+  }
+  return steps;
+}
+
+/** Undefined when the organisation's images are not scanned. */
+export async function imageBasis(services: Services, orgId: number): Promise<string | undefined> {
+  if (!findEngine(services, 'syft') || !findEngine(services, 'osv-scanner')) return undefined;
+  if (!(await settingsOf(services, orgId, 'images')).enabled) return undefined;
+  return basisOf(services, ['syft', 'osv-scanner', 'govulncheck'], await advisoryDatabase(services));
+}

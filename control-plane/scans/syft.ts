@@ -1,0 +1,33 @@
+import { join } from 'node:path';
+import { runToEnd, type Scanned, type Workplace } from './engine.ts';
+import type { Listing } from './packages.ts';
+import { readCatalogues } from './syft-files.ts';
+
+const SETTINGS = {
+  SYFT_JAVASCRIPT_INCLUDE_DEV_DEPENDENCIES: 'true',
+  // It would run the go command on the repository, which fetches what go.mod names.
+  SYFT_GOLANG_USE_PACKAGES_LIB: 'false',
+  SYFT_FILE_METADATA_SELECTION: 'none',
+  SYFT_UNKNOWNS_EXECUTABLES_WITHOUT_PACKAGES: 'false',
+  SYFT_UNKNOWNS_UNEXPANDED_ARCHIVES: 'false',
+  SYFT_RELATIONSHIPS_PACKAGE_FILE_OWNERSHIP: 'false',
+};
+
+/** One SBOM and one listing for a tree, or for the file systems of an image's platforms. */
+export async function catalogue(
+  place: Workplace,
+  kind: 'directory' | 'image',
+  folders: string[],
+): Promise<{ sbom: Scanned; listing: Listing }> {
+  const outputs = folders.map((_, index) => join(place.scratch, `syft-${index}`));
+  for (const [index, output] of outputs.entries()) {
+    const formats = ['-o', `syft-json=${output}.json`, '-o', `cyclonedx-json=${output}.cdx.json`];
+    const args = ['scan', `dir:${folders[index]}`, '--quiet', '--override-default-catalogers', kind, ...formats];
+    await runToEnd(place, 'syft', [...args, '--source-name', kind], { env: SETTINGS });
+  }
+  const sbom = join(place.scratch, 'sbom.json');
+  const { listing, unread } = await readCatalogues({ outputs, sbom }, place.signal);
+  // Installed packages hold broken manifests as test data, so in an image one proves no gap.
+  const gap = kind === 'directory' && unread ? `${unread.slice(1, 120)} cannot be read` : undefined;
+  return { sbom: { path: sbom, gap }, listing };
+}
