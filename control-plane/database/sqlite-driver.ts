@@ -6,16 +6,22 @@ type Parameters = unknown[] | Record<string, unknown>;
 /** Waiting inside the driver would stop the whole process, so it gives up at once and Sequelize tries again. */
 const BUSY_TIMEOUT_MS = 2;
 
+/** Sequelize opens a connection for each transaction, and a new one parses the whole schema. So one is kept in reserve. */
+const files = new Map<string, { inUse: number; spare?: Sqlite.Database }>();
+
 /** better-sqlite3 behind the part of the unmaintained `sqlite3` package's interface that Sequelize calls. */
 class Database {
   readonly #connection: Sqlite.Database;
+  #isClosed = false;
 
   constructor(
     readonly filename: string,
     _mode: number,
     opened: (error: Error | null) => void,
   ) {
-    this.#connection = new Sqlite(filename, { timeout: BUSY_TIMEOUT_MS });
+    const { inUse = 0, spare } = files.get(filename) ?? {};
+    this.#connection = spare ?? new Sqlite(filename, { timeout: BUSY_TIMEOUT_MS });
+    files.set(filename, { inUse: inUse + 1 });
     queueMicrotask(() => opened(null));
   }
 
@@ -32,6 +38,7 @@ class Database {
     let outcome = {};
     let rows: unknown[] = [];
     try {
+      if (this.#isClosed) throw new Error('the connection is closed');
       const statement = this.#connection.prepare(sql);
       if (statement.reader) {
         rows = statement.all(bound(parameters));
@@ -47,8 +54,18 @@ class Database {
   }
 
   close(done?: (error: Error | null) => void): void {
-    this.#connection.close();
+    if (!this.#isClosed) this.#release();
+    this.#isClosed = true;
     done?.(null);
+  }
+
+  #release(): void {
+    const file = files.get(this.filename)!;
+    if (file.spare || this.#connection.inTransaction) this.#connection.close();
+    else file.spare = this.#connection;
+    if (--file.inUse > 0) return;
+    file.spare?.close();
+    files.delete(this.filename);
   }
 }
 
