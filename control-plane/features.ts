@@ -1,9 +1,11 @@
 import { accessLogFeature } from './access-log/feature.ts';
 import { auditFeature } from './audit/feature.ts';
+import { environmentsFeature } from './environments/feature.ts';
 import type { Feature } from './feature.ts';
 import { federationFeature } from './federation/feature.ts';
 import { intakeFeature } from './intake/feature.ts';
 import { findingsFeature } from './findings/feature.ts';
+import { inventoryFeature } from './inventory/feature.ts';
 import { jobsFeature } from './jobs/feature.ts';
 import { mailFeature } from './mail/feature.ts';
 import { oauthFeature } from './oauth/feature.ts';
@@ -35,6 +37,8 @@ export const FEATURES: Feature[] = [
   findingsFeature,
   scansFeature,
   webhooksFeature,
+  inventoryFeature,
+  environmentsFeature,
   openApiFeature(() => FEATURES),
   plannedFeature,
 ];

@@ -1,5 +1,6 @@
 // What the scan engines, reachability and the registry call. Call none of these inside a transaction: they ask the
 // forge, and write in batches.
+import { Op } from 'sequelize';
 import { recordAudit, SYSTEM_ACTOR } from '../audit/record.ts';
 import { writeInventory } from '../inventory/write.ts';
 import { scans } from '../migrations/0009-findings.ts';
@@ -107,6 +108,11 @@ function storeScan(services: Services, scan: Scan, report?: Report): Promise<num
   const { repoId, commit } = sourceOf(target) ?? {};
   const image = target.kind === 'image' && { image: target.image, digest: target.digest };
   return db.transaction(async () => {
+    const orderMs = scan.orderedAt.getTime();
+    // A digest's scan is kept for as long as the digest, so only its newest.
+    if (image && outcome === 'complete') {
+      await db.of(scans).delete({ org_id: orgId, scanner, tool, ...image, order_ms: { [Op.lte]: orderMs } });
+    }
     const { id } = await db.of(scans).create({
       org_id: orgId,
       scanner,
@@ -116,7 +122,7 @@ function storeScan(services: Services, scan: Scan, report?: Report): Promise<num
       ...image,
       outcome,
       reason: scan.reason?.slice(0, 200),
-      order_ms: scan.orderedAt.getTime(),
+      order_ms: orderMs,
       tally: Buffer.from(report?.tally ?? []),
       created_at: clock.now(),
     });

@@ -19,6 +19,14 @@ export async function readInput(route: Route, request: Request, response: Respon
   return input;
 }
 
+/** For input that a handler has read by itself. */
+export function validated<Schema extends z.ZodType>(schema: Schema, value: unknown, place: string): z.output<Schema> {
+  const errors: FieldError[] = [];
+  const parsed = validate(schema, value, place, errors);
+  if (errors.length) throw invalidFields(errors);
+  return parsed as z.output<Schema>;
+}
+
 function validate(schema: z.ZodType | undefined, value: unknown, place: string, errors: FieldError[]): unknown {
   if (!schema) return undefined;
   const unstorable = findUnstorable(value, []);

@@ -68,7 +68,8 @@ async function admit(services: Services, route: Route, request: Request, meter: 
   const principal = await authenticate(services, request.headers.authorization);
   await meter.charge(tokenLimit(services, request, principal));
   const guarded = await route.guard?.(principal, services);
-  requireScope(principal, route.access === 'operator' ? '*' : route.scope);
+  const hasOtherScope = route.otherScope && principal.scopes.includes(route.otherScope);
+  if (!hasOtherScope) requireScope(principal, route.access === 'operator' ? '*' : route.scope);
 
   const { slug, org: orgParameter } = request.params;
   const membership = isOrgRoute(route)

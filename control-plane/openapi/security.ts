@@ -45,5 +45,6 @@ export function securityOf(route: Route, exchangeScopes: Scope[]): object[] {
     if (!scope || exchangeScopes.includes(scope)) schemes.push('oidcTokenExchange');
     if (route.phase === 2) schemes.push('agentIdentity');
   }
-  return schemes.map((scheme) => ({ [scheme]: scope ? [scope] : [] }));
+  const choices = [scope ? [scope] : [], ...(route.otherScope ? [[route.otherScope]] : [])];
+  return schemes.flatMap((scheme) => choices.map((scopes) => ({ [scheme]: scopes })));
 }
