@@ -63,7 +63,7 @@ function findingsOf(
   { package: named, vulnerabilities, groups }: z.output<typeof entrySchema>,
   paths: string[],
 ): Draft[] {
-  const ecosystem = (named.ecosystem || 'generic').split(':')[0]!.toLowerCase();
+  const ecosystem = (named.ecosystem || 'generic').split(':')[0]!.trim().toLowerCase();
   const affected = packageNamed(PURL_TYPES.get(ecosystem) ?? ecosystem.replace(/\W+/g, '-'), named.name, named.version);
   const groupOf = new Map(groups.flatMap((group) => group.ids.map((id) => [id, group] as const)));
   const flaws = new Map<object, typeof vulnerabilities>();

@@ -68,7 +68,7 @@ function reportOf(document: Members, options: ReadOptions): Report {
   const findings = drafts && merged(drafts, options);
   return {
     format,
-    tool: storable(reading.tool.toLowerCase(), 200) || format,
+    tool: storable(reading.tool.toLowerCase().replace(/\s+/g, ' '), 200) || format,
     isPartial: reading.isPartial ?? false,
     findings: findings ? inBatches(findings, 'findings') : null,
     tally: tallyOf(findings ?? []),
