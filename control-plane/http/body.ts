@@ -9,7 +9,11 @@ export const MEDIA_TYPES = { json: 'application/json', form: 'application/x-www-
 const ACCEPTED_TYPES = { json: [MEDIA_TYPES.json, '+json'], form: [MEDIA_TYPES.form] };
 
 /** A request without a body counts as an empty object, so that the missing fields are named. */
-export async function readBody(route: Route, request: Request, response: Response): Promise<unknown> {
+export async function readBody(
+  route: Partial<Pick<Route, 'method' | 'bodyFormat' | 'maxBodyBytes'>>,
+  request: Request,
+  response: Response,
+): Promise<unknown> {
   const format = route.bodyFormat === 'form' ? 'form' : 'json';
   if (request.is(ACCEPTED_TYPES[format]) === false && request.headers['content-length'] !== '0') {
     throw new Problem('unsupported-media-type', `Send the body with "Content-Type: ${MEDIA_TYPES[format]}".`);

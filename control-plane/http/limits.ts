@@ -23,7 +23,11 @@ export function orgLimit(services: Services, request: IncomingMessage, orgId: nu
   return { name: `org-${name}`, key, perMinute: perMinute * ORG_LIMIT_FACTOR };
 }
 
-export function addressLimit(services: Services, request: IncomingMessage, route?: Route): Limit {
+export function addressLimit(
+  services: Services,
+  request: IncomingMessage,
+  route?: Pick<Route, 'path' | 'requestsPerMinute'>,
+): Limit {
   const source = sourceOf(clientAddress(services, request) || peerAddress(request));
   return route?.requestsPerMinute
     ? { name: 'attempts', key: `${route.path} ${source}`, perMinute: route.requestsPerMinute }
