@@ -1,0 +1,60 @@
+import { z } from 'zod';
+import { type ForgeApi, ForgeError, forgePath } from './api.ts';
+
+export type AccountRefusal = 'name-taken' | 'name-invalid' | 'email-taken' | 'email-refused' | 'password-refused';
+
+const accountSchema = z.object({ id: z.number(), login: z.string() });
+export type Account = z.output<typeof accountSchema>;
+
+const TIMEOUT_MS = 60_000;
+
+/** The account that `api`'s token belongs to. */
+export async function ownAccount(api: ForgeApi): Promise<Account> {
+  return accountSchema.parse(await api.call('GET', '/user'));
+}
+
+/** Gives the new user, or why the forge would not make one. */
+export async function createAccount(
+  api: ForgeApi,
+  account: { username: string; email: string; password: string },
+): Promise<Account | AccountRefusal> {
+  const answer = await api.try('POST', '/admin/users', { ...account, must_change_password: false, send_notify: false });
+  if (answer.status === 201) return accountSchema.parse(answer.body);
+  if (answer.status === 400) return 'password-refused';
+  if (answer.status !== 422) throw new ForgeError(`the forge answered ${answer.status} to a new user`, answer);
+  // What follows the reason quotes the user's own text.
+  const reason = ((answer.body as { message?: string }).message ?? '').replace(/ \[.*/s, '');
+  if (/e-?mail/i.test(reason)) return /already/i.test(reason) ? 'email-taken' : 'email-refused';
+  if (/password/i.test(reason)) return 'password-refused';
+  return /already exists/i.test(reason) ? 'name-taken' : 'name-invalid';
+}
+
+/** Has the forge judge a person's credentials, with our own token left out. Undefined if it refuses them. */
+export async function proveAccount(
+  { rootUrl }: ForgeApi,
+  { username, password, passcode }: { username: string; password: string; passcode: string },
+): Promise<Account | undefined> {
+  const authorization = `Basic ${Buffer.from(`${username}:${password}`).toString('base64')}`;
+  const response = await fetch(`${rootUrl}/api/v1/user`, {
+    headers: { authorization, ...(passcode && { 'x-gitea-otp': passcode }) },
+    redirect: 'manual',
+    signal: AbortSignal.timeout(TIMEOUT_MS),
+  }).catch((cause: unknown) => {
+    throw new ForgeError(`the forge at ${rootUrl} did not answer`, undefined, { cause });
+  });
+  const text = await response.text();
+  if (response.status >= 500) throw new ForgeError(`the forge answered ${response.status} to a sign-in`);
+  const account = response.status === 200 ? accountSchema.parse(JSON.parse(text)) : undefined;
+  // A CI job's token is answered as a made-up user with a negative id.
+  return account && account.id > 0 ? account : undefined;
+}
+
+/** Makes `login` an owner, and takes `api`'s own account out of the organisation. Safe to repeat. */
+export async function handOverOrg(api: ForgeApi, slug: string, login: string): Promise<void> {
+  for await (const item of api.list(forgePath`/orgs/${slug}/teams`)) {
+    const team = z.object({ id: z.number(), permission: z.string() }).parse(item);
+    if (team.permission === 'owner') await api.call('PUT', forgePath`/teams/${team.id}/members/${login}`);
+  }
+  const own = await ownAccount(api);
+  if (own.login !== login) await api.call('DELETE', forgePath`/orgs/${slug}/members/${own.login}`);
+}
