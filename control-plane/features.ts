@@ -1,5 +1,8 @@
 import { accessLogFeature } from './access-log/feature.ts';
 import { auditFeature } from './audit/feature.ts';
+import { billingFeature } from './billing/feature.ts';
+import { customersFeature } from './customers/feature.ts';
+import { dealsFeature } from './deals/feature.ts';
 import { environmentsFeature } from './environments/feature.ts';
 import type { Feature } from './feature.ts';
 import { federationFeature } from './federation/feature.ts';
@@ -11,12 +14,14 @@ import { mailFeature } from './mail/feature.ts';
 import { oauthFeature } from './oauth/feature.ts';
 import { openApiFeature } from './openapi/feature.ts';
 import { orgsFeature } from './orgs/feature.ts';
+import { partnersFeature } from './partners/feature.ts';
 import { plannedFeature } from './planned/feature.ts';
 import { pushProtectionFeature } from './push-protection/feature.ts';
 import { scansFeature } from './scans/feature.ts';
 import { siemFeature } from './siem/feature.ts';
 import { registryFeature } from './registry/feature.ts';
 import { ssoFeature } from './sso/feature.ts';
+import { statementsFeature } from './statements/feature.ts';
 import { tokensFeature } from './tokens/feature.ts';
 import { webhooksFeature } from './webhooks/feature.ts';
 
@@ -39,6 +44,11 @@ export const FEATURES: Feature[] = [
   webhooksFeature,
   inventoryFeature,
   environmentsFeature,
+  partnersFeature,
+  dealsFeature,
+  customersFeature,
+  billingFeature,
+  statementsFeature,
   openApiFeature(() => FEATURES),
   plannedFeature,
 ];

@@ -71,6 +71,8 @@ export const SERVER_SETTINGS = z.object({
     .default('on'),
   FORGEWARD_OPERATOR_RETENTION_DAYS: count.min(90).max(36_500).default(730),
   FORGEWARD_ACCESS_SPOOL_MB: count.default(1000),
+  FORGEWARD_PARTNER_DEALS_PER_DAY: count.default(20),
+  FORGEWARD_PARTNER_CUSTOMERS_PER_DAY: count.default(5),
   FORGEWARD_EXCHANGE_SCOPES: list
     .pipe(z.array(z.enum(SCOPES).exclude(['*', 'tokens:manage'])))
     .default(['orgs:read', 'findings:read', 'findings:write', 'sboms:write', 'deployments:write']),

@@ -15,6 +15,11 @@ export const PROBLEM_TYPES = {
     title: 'Insufficient scope',
     help: 'The token lacks the scope that "detail" names. Scopes are fixed, so mint a token that has it.',
   },
+  not_a_partner: {
+    status: 403,
+    title: 'Not a partner',
+    help: "The token is valid, but it is not the personal access token of a partner user. The site's operator adds users to a partner.",
+  },
   forbidden: {
     status: 403,
     title: 'Forbidden',

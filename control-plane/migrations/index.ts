@@ -7,6 +7,7 @@ import { webhooksMigration } from './0005-webhooks.ts';
 import { siem } from './0006-siem.ts';
 import { accessLogMigration } from './0007-access-log.ts';
 import { findingsMigration } from './0009-findings.ts';
+import { partnersMigration } from './0010-partners.ts';
 import { scansMigration } from './0011-scans.ts';
 
 export const MIGRATIONS: Migration[] = [
@@ -18,5 +19,6 @@ export const MIGRATIONS: Migration[] = [
   siem,
   accessLogMigration,
   findingsMigration,
+  partnersMigration,
   scansMigration,
 ];

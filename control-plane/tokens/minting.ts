@@ -4,6 +4,7 @@ import { DAY_MS, HOUR_MS, later } from '../core/clock.ts';
 import type { NewRowOf } from '../database/table.ts';
 import { Problem } from '../http/problems.ts';
 import { orgs, tokens } from '../migrations/0001-core.ts';
+import { partnerOf } from '../partners/service.ts';
 import type { Services } from '../services.ts';
 import { machineActor, unauthorized } from './authenticate.ts';
 import type { Principal } from './principal.ts';
@@ -11,6 +12,7 @@ import { grants, type Scope } from './scopes.ts';
 import { storeToken, type Token } from './store.ts';
 
 export const DEFAULT_TTL_DAYS = 90;
+const PARTNER_TTL_DAYS = 30;
 export const MAX_ORG_TOKEN_DAYS = 90;
 export const MAX_PAT_DAYS = 365;
 
@@ -22,8 +24,8 @@ export interface MintedToken {
 }
 
 /** The lifetime that `POST /auth/tokens` gives when none is asked for. */
-export async function defaultTtlDays(_services: Services, _maker: Principal): Promise<number> {
-  return DEFAULT_TTL_DAYS;
+export async function defaultTtlDays(services: Services, maker: Principal): Promise<number> {
+  return (await partnerOf(services, maker)) ? PARTNER_TTL_DAYS : DEFAULT_TTL_DAYS;
 }
 
 /** One-hour tokens make no credential of any kind. */

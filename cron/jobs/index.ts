@@ -1,8 +1,18 @@
 import type { CronJob } from '../job.ts';
 import { advisories } from './advisories.ts';
 import { autoResolve } from './auto-resolve.ts';
+import { dealProtection } from './deal-protection.ts';
 import { reconcile } from './reconcile.ts';
 import { retention } from './retention.ts';
+import { statements } from './statements.ts';
 import { tokenExpiry } from './token-expiry.ts';
 
-export const CRON_JOBS: CronJob[] = [advisories, autoResolve, reconcile, retention, tokenExpiry];
+export const CRON_JOBS: CronJob[] = [
+  advisories,
+  autoResolve,
+  dealProtection,
+  reconcile,
+  retention,
+  statements,
+  tokenExpiry,
+];

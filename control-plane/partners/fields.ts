@@ -1,0 +1,32 @@
+import { z } from 'zod';
+import { text } from '../http/schemas.ts';
+
+/** Regions that Unicode names, but to which ISO 3166-1 has assigned no code. */
+const UNASSIGNED = new Set('AC CP CQ DG EA EU EZ IC QO TA UN XA XB XK ZZ'.split(' '));
+const REGIONS = new Intl.DisplayNames('en', { type: 'region', fallback: 'none' });
+const LETTERS = 'ABCDEFGHIJKLMNOPQRSTUVWXYZ'.split('');
+
+/** Names by ISO 3166-1 alpha-2 code. A locale replaces a withdrawn code, such as YU, which tells those apart. */
+export const COUNTRIES = new Map(
+  LETTERS.flatMap((first) => LETTERS.map((second) => first + second))
+    .filter((code) => !UNASSIGNED.has(code) && REGIONS.of(code) && new Intl.Locale(`und-${code}`).region === code)
+    .map((code) => [code, REGIONS.of(code)!]),
+);
+
+export const country = z
+  .string()
+  .max(100)
+  .refine((code) => COUNTRIES.has(code), 'must be an ISO 3166-1 alpha-2 code in upper case, such as DE or GB');
+
+export const email = z.email('expected an e-mail address').max(254);
+export const day = z.iso.date('expected a date as YYYY-MM-DD');
+
+/** A name or reference, which goes into subjects and table rows. */
+export function line(maxLength: number): z.ZodString {
+  return text(maxLength).refine((value) => !/[\p{Cc}\u2028\u2029]/u.test(value), 'must be one line of text');
+}
+
+/** Drops the filters that were not given. */
+export function given<Filters extends object>(filters: Filters): Partial<Filters> {
+  return Object.fromEntries(Object.entries(filters).filter(([, value]) => value !== undefined)) as Partial<Filters>;
+}
