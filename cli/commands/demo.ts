@@ -11,6 +11,7 @@ import { watchSignals } from '../signals.ts';
 interface Access {
   base_url: string;
   token: string;
+  partner_token: string;
 }
 
 function parsePort(text: string): number {
@@ -32,6 +33,10 @@ Sign in as ${admin.user} with the password ${admin.password}
 Call the API:
 
     curl -H "Authorization: Bearer ${access.token}" ${access.base_url}/orgs/${org}
+
+Or as a reseller:
+
+    curl -H "Authorization: Bearer ${access.partner_token}" ${access.base_url}/partner/me
 
 Try your own push from another terminal:
 
@@ -76,7 +81,7 @@ export function register(program: Command): void {
       let stopControlPlane: (() => Promise<void>) | undefined;
       try {
         report('Starting the control plane');
-        const [{ startControlPlane }, { demoToken, ensureDemoHook, ensureDemoServiceAccount }, { API_PATH }] =
+        const [{ startControlPlane }, { demoTokens, ensureDemoHook, ensureDemoServiceAccount }, { API_PATH }] =
           await Promise.all([
             import('../control-plane.ts'),
             import('../../control-plane/setup/demo.ts'),
@@ -88,7 +93,7 @@ export function register(program: Command): void {
         stopControlPlane = () => controlPlane.stop();
         await ensureDemoHook(controlPlane.services);
 
-        const access = { base_url: demo.rootUrl + API_PATH, token: await demoToken(controlPlane.services, demo.gitea) };
+        const access = { base_url: demo.rootUrl + API_PATH, ...(await demoTokens(controlPlane.services, demo.gitea)) };
         const signalled = untilSignal().then(() => true);
         if (json) printReadyLine(demo, access);
         else await printTour(demo, access, home);

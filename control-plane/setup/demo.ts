@@ -10,6 +10,7 @@ import type { ServerSettings } from '../core/settings.ts';
 import { intakeUrlOf } from '../intake/address.ts';
 import { registerHook } from '../intake/registration.ts';
 import { tokens } from '../migrations/0001-core.ts';
+import { ensureDemoPartner } from '../partners/demo.ts';
 import { openKeyring, type Services } from '../services.ts';
 import { hashCredential, storeToken } from '../tokens/store.ts';
 import { faultOfToken } from './forge-token.ts';
@@ -34,20 +35,31 @@ export async function ensureDemoHook({ settings, forge, keyring, log }: Services
   else log.warn('This host has no second loopback address for the intake, so webhooks get no events');
 }
 
-/** A personal access token of the demo's user, with every scope. It stays the same from run to run while it works. */
-export async function demoToken(services: Services, gitea: LocalGitea): Promise<string> {
+/** Personal access tokens of the demo's user and of its partner's. */
+export async function demoTokens(
+  services: Services,
+  gitea: LocalGitea,
+): Promise<{ token: string; partner_token: string }> {
+  const { id } = (await new ForgeApi(gitea.url, gitea.admin.token).call('GET', '/user')) as { id: number };
+  return {
+    token: await keptToken(services, 'demo-token', id),
+    partner_token: await keptToken(services, 'demo-partner-token', await ensureDemoPartner(services)),
+  };
+}
+
+/** A token with every scope, which stays the same from run to run while it works. */
+async function keptToken(services: Services, fileName: string, user_id: number): Promise<string> {
   const { db, clock, keyring } = services;
-  const file = join(keyring.folder, 'demo-token');
+  const file = join(keyring.folder, fileName);
   const sealed = readIfPresent(file);
   if (sealed) {
     const value = keyring.decrypt(PURPOSE, sealed);
-    const kept = await db.of(tokens).find({ hash: hashCredential(value), revoked_at: null });
+    const kept = await db.of(tokens).find({ hash: hashCredential(value), user_id, revoked_at: null });
     if (kept && kept.expires_at > later(clock.now(), DAY_MS)) return value;
   }
-  const { id } = (await new ForgeApi(gitea.url, gitea.admin.token).call('GET', '/user')) as { id: number };
   const minted = await db.transaction(async () => {
     const expires_at = later(clock.now(), TOKEN_DAYS * DAY_MS);
-    const owner = { user_id: id, created_by: SYSTEM_ACTOR };
+    const owner = { user_id, created_by: SYSTEM_ACTOR };
     const { value, token } = await storeToken(services, {
       kind: 'personal',
       name: 'demo',

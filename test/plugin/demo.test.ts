@@ -44,6 +44,7 @@ test.serial(`as ${isRoot() ? 'root' : 'this user'}, prints its ready line, stops
   const get = (url, token) => fetch(url, { headers: { authorization: `Bearer ${token}` } });
   t.is((await (await get(`${ready.base_url}/users/me`, ready.token)).json()).login, ready.forge_user);
   t.is((await get(`${ready.base_url}/orgs/${ready.org}`, ready.token)).status, 200);
+  t.is((await (await get(`${ready.base_url}/partner/me`, ready.partner_token)).json()).agreement_status, 'active');
   t.regex(
     (await forgeward(['doctor', '--home', home])).stdout,
     /ok +\S+ is served by Forgeward[^]*ok +the forge's last event arrived/,
@@ -58,7 +59,7 @@ test.serial(`as ${isRoot() ? 'root' : 'this user'}, prints its ready line, stops
   const api = new ForgeApi(again.root_url, ready.forge_token);
   t.is((await api.try('GET', `/repos/${ready.org}/kept`)).status, 200);
   t.is((await api.call('GET', '/admin/hooks')).length, 1);
-  t.is(again.token, ready.token);
+  t.deepEqual([again.token, again.partner_token], [ready.token, ready.partner_token]);
   t.is((await get(`${again.base_url}/users/me`, ready.token)).status, 200);
 });
 
