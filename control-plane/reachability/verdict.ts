@@ -1,59 +1,22 @@
-export const UNKNOWN_REASONS = [
-  'no_symbol_data',
-  'no_symbol_table',
-  'build_failed',
-  'dynamic_code',
-  'timeout',
-  'engine_no_match',
-  'engine_failed',
-  'not_analysed',
-  'unsupported_ecosystem',
-] as const;
+import type { GoEvidence, JavaScriptEvidence, Reachability } from '../findings/terms.ts';
 
-export type UnknownReason = (typeof UNKNOWN_REASONS)[number];
+export type { GoEvidence, JavaScriptEvidence, Reachability };
 
-export interface GoEvidence {
-  binary: string;
-  frames: { module: string; package: string; receiver: string; function: string }[];
-}
+export type UnknownReason = NonNullable<Reachability['reason_unknown']>;
 
-export interface ScriptFrame {
-  file: string;
-  line: number;
-  /** `name@version`, for a frame inside a dependency. */
-  package?: string;
-}
-
-export interface ScriptEvidence {
-  manifest: string;
-  package: string;
-  version: string;
-  frames: ScriptFrame[];
-}
-
-export interface Reachability {
-  verdict: 'reachable' | 'unreachable' | 'unknown';
-  level: 'function' | 'import';
-  reason_unknown: UnknownReason | null;
-  engine: string | null;
-  engine_version: string | null;
-  db_version: string | null;
-  advisory_id: string;
-  evidence: GoEvidence | ScriptEvidence | null;
-  computed_at: string;
-}
+export type ScriptFrame = JavaScriptEvidence['frames'][number];
 
 /** What one binary or one lockfile shows of one finding. */
 export type Outcome = Pick<Reachability, 'verdict' | 'level' | 'reason_unknown' | 'evidence'>;
 
-export const reachable = (level: Outcome['level'], evidence: GoEvidence | ScriptEvidence): Outcome => ({
+export const reachable = (level: Outcome['level'], evidence: GoEvidence | JavaScriptEvidence): Outcome => ({
   verdict: 'reachable',
   level,
   reason_unknown: null,
   evidence,
 });
 
-export const unreachable = (evidence: GoEvidence | ScriptEvidence): Outcome => ({
+export const unreachable = (evidence: GoEvidence | JavaScriptEvidence): Outcome => ({
   verdict: 'unreachable',
   level: 'function',
   reason_unknown: null,
@@ -62,7 +25,7 @@ export const unreachable = (evidence: GoEvidence | ScriptEvidence): Outcome => (
 
 export const unknown = (reason: UnknownReason, evidence: Outcome['evidence'] = null): Outcome => ({
   verdict: 'unknown',
-  level: reason === 'no_symbol_data' ? 'import' : 'function',
+  level: null,
   reason_unknown: reason,
   evidence,
 });

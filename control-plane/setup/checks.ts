@@ -4,6 +4,7 @@ import type { Site } from '../../plugin/install/site.ts';
 import { examineEngines } from '../engines/doctor.ts';
 import { intakeCheck } from '../intake/doctor.ts';
 import { HEALTH_PATH } from '../listener/plain-pages.ts';
+import { examineAffectedFunctions } from '../reachability/doctor.ts';
 import { requireUsableAddresses } from '../server.ts';
 import type { Services } from '../services.ts';
 import { unlistedSignInHeaders } from './attach.ts';
@@ -95,5 +96,6 @@ export const DOCTOR_CHECKS: DoctorCheck[] = [
   forgeSettings,
   secrets,
   intakeCheck,
+  examineAffectedFunctions,
   examineEngines,
 ];
