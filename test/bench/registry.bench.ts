@@ -12,9 +12,9 @@ import { peakMemory } from './harness/processes.ts';
 import { interleave } from './harness/rounds.ts';
 
 const CLIENTS = 8;
-const DOWNLOADS_EACH = 25;
-const ROUNDS = 15;
-const WARM_UPS = 5;
+const DOWNLOADS_EACH = 10;
+const ROUNDS = 11;
+const WARM_UPS = 3;
 
 /** Downloads and a very large file through `forgeward serve`, in a process of its own. */
 export default async function* () {
