@@ -38,7 +38,7 @@ for (const [name, tool, directness] of [
   ['trivy.cdx.json', 'trivy', [true, true, false]],
   ['trivy.spdx.json', 'trivy', [null, null, null]],
 ]) {
-  test(`${name} gives the third-party components, and is no clean scan`, (t) => {
+  test(`${String(name)} gives the third-party components, and is no clean scan`, (t) => {
     const parsed = read('deps', reportFile(name));
     t.like(parsed, { tool, findings: null });
     t.deepEqual(
