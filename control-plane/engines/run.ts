@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
 import { mkdtemp, rm } from 'node:fs/promises';
-import { setPriority, tmpdir } from 'node:os';
+import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { prepareEnvironment } from './environment.ts';
 import type { Engine } from './find.ts';
@@ -9,7 +9,6 @@ import { memoryOfGroupMb } from './memory.ts';
 const MEMORY_CHECK_MS = 500;
 const MAX_STDOUT_BYTES = 256 * 2 ** 20;
 const KEPT_STDERR_CHARACTERS = 16_384;
-const NICENESS = 10;
 
 export interface RunOptions {
   timeoutMs: number;
@@ -55,11 +54,6 @@ function supervise(engine: Engine, args: string[], options: RunOptions): Promise
     );
   }
   runningGroups.add(group);
-  try {
-    setPriority(group, NICENESS);
-  } catch {
-    // It has ended already, or the server runs at a lower priority still.
-  }
 
   let stoppedFor: EngineRun['ending'] | undefined;
   const stop = (reason: EngineRun['ending']): void => {
