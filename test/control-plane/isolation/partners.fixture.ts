@@ -6,7 +6,9 @@ const INVOICE = { issued_on: '2020-01-10', amount_eur: '100' };
 async function makeWorld({ site, marker }) {
   const [holder, rival] = [await createPartner(site, { name: marker }), await createPartner(site)];
   const { operator, partnerId: partner_id } = holder;
-  const { tenant_id } = await ok(holder.createCustomer(await holder.approvedDeal(marker), unique(marker.slice(0, 10))));
+  const { tenant_id } = await ok(
+    holder.createCustomer(await holder.approvedDeal(unique(marker)), unique(marker.slice(0, 10))),
+  );
   const adjust = () => ok(operator('POST', '/operator/adjustments', { partner_id, amount_eur: '1', reason: marker }));
   const month = (period_start, more) =>
     site.services.db.of(statements).create({
@@ -23,7 +25,7 @@ async function makeWorld({ site, marker }) {
     await month('2020-01-01'),
     await month('2020-02-01', { invoice_received_on: '2020-03-02' }),
   ];
-  const dealId = await holder.approvedDeal(marker);
+  const dealId = await holder.approvedDeal(unique(marker));
   await ok(holder.api('POST', `/partner/deals/${dealId}/enterprise-request`, { note: marker }));
   return { holder, rival, operator, partner_id, tenant_id, dealId, open, invoiced, adjust, site };
 }
