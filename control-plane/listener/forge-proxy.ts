@@ -77,8 +77,8 @@ export class ForgeProxy {
 }
 
 /** Streams an answer. A body that breaks off breaks the connection too, so that no client takes a part for the whole. */
-export function sendAnswer(response: ServerResponse, { status, headers, body }: Answer): void {
-  response.writeHead(status, headers);
+export function sendAnswer(response: ServerResponse, { status, statusText, headers, body }: Answer): void {
+  response.writeHead(status, statusText, headers);
   if (typeof body === 'string') return void response.end(body);
   if (response.destroyed || body.destroyed) {
     body.destroy();

@@ -5,6 +5,8 @@ import type { Target } from './target.ts';
 /** What the client is sent. Whoever changes the body's length must also change or remove `content-length`. */
 export interface Answer {
   status: number;
+  /** The reason phrase, in ASCII. Default: the status's usual one. */
+  statusText?: string;
   headers: OutgoingHttpHeaders;
   body: Readable | string;
 }
