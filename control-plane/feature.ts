@@ -3,7 +3,7 @@ import type { Route } from './http/route.ts';
 import type { ForgeEventListeners } from './intake/listeners.ts';
 import type { Interceptor } from './listener/interceptor.ts';
 import type { JobKind } from './jobs/kind.ts';
-import type { RegistryGate } from './registry/gate.ts';
+import type { MountCheck, RegistryGate } from './registry/gate.ts';
 import type { RetentionRule } from './retention/rule.ts';
 import type { Services } from './services.ts';
 
@@ -24,6 +24,8 @@ export interface Feature {
   interceptor?(services: Services, features: Feature[]): Interceptor;
   /** Decides on requests to organisations' registries. One feature at most has it. */
   registryGate?(services: Services): RegistryGate;
+  /** Has its say before the forge links a blob from another image. */
+  mayMount?(services: Services, ...asked: Parameters<MountCheck>): Promise<boolean>;
   /** What it does when the forge has sent an event, by the event's type. */
   onForgeEvent?: ForgeEventListeners;
   /** Work that runs in each serving process. Gives the function that ends it. */

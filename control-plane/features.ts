@@ -19,6 +19,7 @@ import { plannedFeature } from './planned/feature.ts';
 import { pushProtectionFeature } from './push-protection/feature.ts';
 import { scansFeature } from './scans/feature.ts';
 import { siemFeature } from './siem/feature.ts';
+import { registryPolicyFeature } from './registry-policy/feature.ts';
 import { registryFeature } from './registry/feature.ts';
 import { ssoFeature } from './sso/feature.ts';
 import { statementsFeature } from './statements/feature.ts';
@@ -38,6 +39,7 @@ export const FEATURES: Feature[] = [
   pushProtectionFeature,
   registryFeature,
   accessLogFeature,
+  registryPolicyFeature,
   intakeFeature(() => FEATURES),
   findingsFeature,
   scansFeature,

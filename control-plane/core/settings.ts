@@ -73,6 +73,19 @@ export const SERVER_SETTINGS = z.object({
   FORGEWARD_ACCESS_SPOOL_MB: count.default(1000),
   FORGEWARD_PARTNER_DEALS_PER_DAY: count.default(20),
   FORGEWARD_PARTNER_CUSTOMERS_PER_DAY: count.default(5),
+  FORGEWARD_CLAMD: z
+    .union(
+      [
+        z
+          .string()
+          .startsWith('/')
+          .transform((path) => ({ path })),
+        hostAndPort,
+      ],
+      "expected HOST:PORT or a socket's absolute path",
+    )
+    .optional(),
+  FORGEWARD_REGISTRY_HOLD_MB: count.default(4096),
   FORGEWARD_EXCHANGE_SCOPES: list
     .pipe(z.array(z.enum(SCOPES).exclude(['*', 'tokens:manage'])))
     .default(['orgs:read', 'findings:read', 'findings:write', 'sboms:write', 'deployments:write']),

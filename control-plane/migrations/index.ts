@@ -6,6 +6,7 @@ import { pushProtection } from './0004-push-protection.ts';
 import { webhooksMigration } from './0005-webhooks.ts';
 import { siem } from './0006-siem.ts';
 import { accessLogMigration } from './0007-access-log.ts';
+import { registryPolicy } from './0008-registry-policy.ts';
 import { findingsMigration } from './0009-findings.ts';
 import { partnersMigration } from './0010-partners.ts';
 import { scansMigration } from './0011-scans.ts';
@@ -18,6 +19,7 @@ export const MIGRATIONS: Migration[] = [
   webhooksMigration,
   siem,
   accessLogMigration,
+  registryPolicy,
   findingsMigration,
   partnersMigration,
   scansMigration,

@@ -7,6 +7,7 @@ export const registryFeature: Feature = {
   routes: [],
   interceptor(services, features) {
     const [gate] = features.flatMap((feature) => feature.registryGate?.(services) ?? []);
-    return registryInterceptor(services, accessRecorder(services).record, gate);
+    const [mayMount] = features.flatMap((feature) => feature.mayMount?.bind(feature, services) ?? []);
+    return registryInterceptor(services, accessRecorder(services).record, gate, mayMount);
   },
 };

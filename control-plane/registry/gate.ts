@@ -53,3 +53,6 @@ export interface Passage {
  * download by answering in place of the forge's success. Traffic waits for it, so it must not wait for the database.
  */
 export type RegistryGate = (passage: Passage) => Promise<Answer>;
+
+/** Whether a blob may be mounted, into any owner's registry. Only an organisation's has an event to `decide`. */
+export type MountCheck = (digest: string, decide?: Passage['decide']) => Promise<boolean>;

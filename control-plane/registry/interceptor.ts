@@ -8,7 +8,7 @@ import { watchUpload } from '../../plugin/registry/uploads.ts';
 import { Problem } from '../http/problems.ts';
 import type { Answer, Exchange, Interceptor } from '../listener/interceptor.ts';
 import type { Services } from '../services.ts';
-import type { Outcome, Passage, RegistryGate } from './gate.ts';
+import type { MountCheck, Outcome, Passage, RegistryGate } from './gate.ts';
 import { actorLookup, ownerLookup } from './lookups.ts';
 import { Meter } from './meter.ts';
 
@@ -19,7 +19,12 @@ const CLIENT_LEFT = 499;
 export type Recorder = (orgId: number | undefined, outcome: Promise<Outcome>, isAnswered: () => boolean) => void;
 
 /** Sees every request to an organisation's registry to its end. It never uses the database. */
-export function registryInterceptor(services: Services, record: Recorder, gate?: RegistryGate): Interceptor {
+export function registryInterceptor(
+  services: Services,
+  record: Recorder,
+  gate?: RegistryGate,
+  mayMount?: MountCheck,
+): Interceptor {
   const ownerOf = ownerLookup(services);
   const actorOf = actorLookup(services);
 
@@ -84,6 +89,12 @@ export function registryInterceptor(services: Services, record: Recorder, gate?:
       const detail = 'The forge is not answering. Try again.';
       throw new Problem('unavailable', detail, { headers: { 'Retry-After': '5' }, cause });
     });
+    if (asked.subject === 'blob-upload' && request.method === 'POST') {
+      // The forge would also take a mount from a form in the body, where we do not look.
+      headers['content-type'] = 'application/octet-stream';
+      const isDeclined = asked.mount && mayMount && !(await mayMount(asked.mount.digest, passage.decide));
+      if (isDeclined) request.url = target.path;
+    }
     if (!org) return exchange.forward();
 
     record(org.id, passage.outcome, isAnswered);

@@ -1,6 +1,7 @@
 import { reconcileOrgs, reconcileRepositories } from '../../control-plane/orgs/reconcile.ts';
 import { publishSnapshot } from '../../control-plane/push-protection/snapshot.ts';
 import { queueOwedScans } from '../../control-plane/scans/reconcile.ts';
+import { reconcilePackages } from '../../control-plane/registry-policy/survey.ts';
 import type { Services } from '../../control-plane/services.ts';
 import type { ForgeOrg, ForgeRepository } from '../../plugin/directory.ts';
 import { type CronRun, defineCronJob } from '../job.ts';
@@ -14,6 +15,7 @@ export interface ReconcileRun extends CronRun {
 /** They run in order once `orgs` and `repositories` are current. Each may give counts for the job's result. */
 const STEPS: ((services: Services, run: ReconcileRun) => Promise<object | void>)[] = [
   (services) => publishSnapshot(services),
+  (services) => reconcilePackages(services),
   queueOwedScans,
 ];
 
