@@ -14,8 +14,8 @@ class ReplySocket extends Socket {
     super._write(piece, encoding, (error) => error || done());
   }
 
-  override _writev(pieces: { chunk: Buffer }[], done: () => void): void {
-    this._write(Buffer.concat(pieces.map(({ chunk }) => chunk)), 'binary', done);
+  override _writev(pieces: { chunk: Buffer; encoding: BufferEncoding }[], done: () => void): void {
+    super._writev!(pieces, (error) => error || done());
   }
 }
 
