@@ -63,7 +63,8 @@ export async function gateDownload(services: Services, passage: Passage, policy:
     return stored ? Promise.all(stored.map((file) => scanOf(services, org, scanner, file))) : scanAnswer(scanner);
   }
 
-  const subject = { org, policy, type, digest: asked.digest || undefined, versions: async () => [], scans };
+  const image = asked.subject === 'manifest' ? asked.name : undefined;
+  const subject = { org, policy, type, image, digest: asked.digest || undefined, versions: async () => [], scans };
   const refusal = apply(passage, await judge(services, { direction: 'download', ...subject }));
   return refusal ?? { ...answer, body: await body.replay() };
 }

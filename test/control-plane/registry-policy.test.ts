@@ -60,6 +60,8 @@ onBoth('an owner sets the policy, which is checked and audited', async (t, site)
     immutable_retired: 'off',
     malware: 'off',
     image_malware: 'off',
+    image_cve: 'off',
+    image_cve_severity: 'critical',
     [SECRET]: 'off',
     pending_refused: 'off',
   };

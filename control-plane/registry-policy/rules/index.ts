@@ -1,3 +1,4 @@
+import { imageCve } from './image-cve.ts';
 import { immutableRetired } from './immutable-retired.ts';
 import { imageMalware, malware } from './malware.ts';
 import { pendingRefused } from './pending-refused.ts';
@@ -5,4 +6,4 @@ import type { Rule } from './rule.ts';
 import { secret } from './secret.ts';
 
 /** Of several that refuse a request, the first is named. */
-export const RULES: Rule[] = [immutableRetired, malware, imageMalware, secret, pendingRefused];
+export const RULES: Rule[] = [immutableRetired, malware, imageMalware, imageCve, secret, pendingRefused];

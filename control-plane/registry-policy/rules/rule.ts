@@ -34,6 +34,8 @@ export interface Subject {
   type: string;
   /** For a download of an image: the digest of the manifest, or of the blob. */
   digest?: string;
+  /** For a download of a manifest: the image's name. */
+  image?: string;
   /** The versions that an upload would publish. */
   versions(): Promise<VersionName[]>;
   /** A result for each of its files that is not exempt. An upload is scanned now; a stored file's scan is queued. */

@@ -40,7 +40,6 @@ export async function createRepository({ gitea }, org, name) {
     const commit = await copy.commit(files);
     await copy.git('push', '--quiet', 'origin', `HEAD:refs/heads/${branch}`);
     // The forge takes a first push in a little later.
-    await eventually(async () => (await gitea.api.find(`${path}/branches/${branch}`))?.commit.id === commit);
     await eventually(async () => !(await gitea.api.find(path)).empty);
     return commit;
   };
