@@ -1,7 +1,7 @@
 import { mkdir, rm } from 'node:fs/promises';
 import { join } from 'node:path';
-import { simpleGit } from 'simple-git';
-import { ForgeError, forgePath } from '../../plugin/api.ts';
+import { ForgeError } from '../../plugin/api.ts';
+import { forgeGit, gitUrl } from '../../plugin/git.ts';
 import type { Services } from '../services.ts';
 import { ScanFailure } from './failure.ts';
 import { writeTree } from './tree.ts';
@@ -17,31 +17,9 @@ export async function checkOut(
   const gitdir = join(scratch, 'git');
   await mkdir(gitdir);
 
-  // The environment is the one way to give git a header that is neither on its command line nor on disk.
-  const config = {
-    'http.extraHeader': `Authorization: ${forge.basicAuthorization()}`,
-    'http.followRedirects': 'false',
-  };
-  const variables: Record<string, string> = {
-    GIT_CONFIG_NOSYSTEM: '1',
-    GIT_TERMINAL_PROMPT: '0',
-    GIT_CONFIG_COUNT: String(Object.keys(config).length),
-  };
-  Object.entries(config).forEach(([key, value], index) => {
-    variables[`GIT_CONFIG_KEY_${index}`] = key;
-    variables[`GIT_CONFIG_VALUE_${index}`] = value;
-  });
-  const { PATH, NODE_EXTRA_CA_CERTS: authorities } = process.env;
-  if (authorities) variables.GIT_SSL_CAINFO = authorities;
-  const git = simpleGit({
-    baseDir: gitdir,
-    abort: signal,
-    allowEnvironment: Object.keys(variables),
-    allowConfig: Object.keys(config),
-  }).env({ PATH, HOME: scratch, ...variables });
-
+  const git = forgeGit(forge, { baseDir: gitdir, home: scratch, signal });
   await git.init(true, ['--quiet']);
-  const url = `${forge.rootUrl}${forgePath`/${owner}/${name}`}.git`;
+  const url = gitUrl(forge, owner, name);
   await git.raw('fetch', '--quiet', '--depth=1', '--no-tags', '--no-auto-gc', url, commit).catch((cause: unknown) => {
     signal.throwIfAborted();
     throw new ForgeError('the commit could not be fetched', undefined, { cause });
