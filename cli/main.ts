@@ -9,6 +9,7 @@ import * as cron from './commands/cron.ts';
 import * as demo from './commands/demo.ts';
 import * as doctor from './commands/doctor.ts';
 import * as engines from './commands/engines.ts';
+import * as exportCommand from './commands/export.ts';
 import * as install from './commands/install.ts';
 import * as jobs from './commands/jobs.ts';
 import * as migrate from './commands/migrate.ts';
@@ -36,6 +37,7 @@ const COMMANDS = [
   jobs,
   cron,
   audit,
+  exportCommand,
 ];
 
 /** 1 is kept for a check that ran and failed. */

@@ -4,6 +4,7 @@ import { billingFeature } from './billing/feature.ts';
 import { customersFeature } from './customers/feature.ts';
 import { dealsFeature } from './deals/feature.ts';
 import { environmentsFeature } from './environments/feature.ts';
+import { exportsFeature } from './exports/feature.ts';
 import type { Feature } from './feature.ts';
 import { federationFeature } from './federation/feature.ts';
 import { intakeFeature } from './intake/feature.ts';
@@ -51,6 +52,7 @@ export const FEATURES: Feature[] = [
   customersFeature,
   billingFeature,
   statementsFeature,
+  exportsFeature,
   openApiFeature(() => FEATURES),
   plannedFeature,
 ];

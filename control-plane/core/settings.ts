@@ -86,6 +86,7 @@ export const SERVER_SETTINGS = z.object({
     )
     .optional(),
   FORGEWARD_REGISTRY_HOLD_MB: count.default(4096),
+  FORGEWARD_EXPORT_DAYS: count.max(90).default(7),
   FORGEWARD_EXCHANGE_SCOPES: list
     .pipe(z.array(z.enum(SCOPES).exclude(['*', 'tokens:manage'])))
     .default(['orgs:read', 'findings:read', 'findings:write', 'sboms:write', 'deployments:write']),

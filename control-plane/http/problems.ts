@@ -45,6 +45,11 @@ export const PROBLEM_TYPES = {
     title: 'Unsupported media type',
     help: 'Send the Content-Type that "detail" names, in UTF-8.',
   },
+  'range-not-satisfiable': {
+    status: 416,
+    title: 'Range not satisfiable',
+    help: 'The Range header starts past the end of the file, whose size Content-Range gives. The download may be complete.',
+  },
   'rate-limited': {
     status: 429,
     title: 'Too many requests',

@@ -10,6 +10,7 @@ import { registryPolicy } from './0008-registry-policy.ts';
 import { findingsMigration } from './0009-findings.ts';
 import { partnersMigration } from './0010-partners.ts';
 import { scansMigration } from './0011-scans.ts';
+import { exportsMigration } from './0012-exports.ts';
 
 export const MIGRATIONS: Migration[] = [
   core,
@@ -23,4 +24,5 @@ export const MIGRATIONS: Migration[] = [
   findingsMigration,
   partnersMigration,
   scansMigration,
+  exportsMigration,
 ];

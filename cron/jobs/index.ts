@@ -2,6 +2,7 @@ import type { CronJob } from '../job.ts';
 import { advisories } from './advisories.ts';
 import { autoResolve } from './auto-resolve.ts';
 import { dealProtection } from './deal-protection.ts';
+import { exportExpiry } from './export-expiry.ts';
 import { reconcile } from './reconcile.ts';
 import { retention } from './retention.ts';
 import { statements } from './statements.ts';
@@ -11,6 +12,7 @@ export const CRON_JOBS: CronJob[] = [
   advisories,
   autoResolve,
   dealProtection,
+  exportExpiry,
   reconcile,
   retention,
   statements,

@@ -17,5 +17,5 @@ export async function startServe(t, home, env = {}) {
     child.stdout.once('data', resolve);
     child.on('close', () => reject(new Error(`serve ended early:\n${log}`)));
   });
-  return { stop, log: () => log };
+  return { pid: child.pid, stop, log: () => log };
 }

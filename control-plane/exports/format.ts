@@ -1,0 +1,92 @@
+import { createHash, createPublicKey, type KeyObject, sign, verify } from 'node:crypto';
+import { z } from 'zod';
+
+export const MANIFEST = 'manifest.json';
+export const SIGNATURE = 'manifest.json.intoto.jsonl';
+export const TRUST_ROOT_PATH = '/.well-known/slsa-trust-root.json';
+
+export const PAYLOAD_TYPE = 'application/vnd.in-toto+json';
+export const STATEMENT_TYPE = 'https://in-toto.io/Statement/v1';
+export const PREDICATE_TYPE = 'urn:forgeward:export:v1';
+
+export const manifestSchema = z.object({
+  files: z.array(z.object({ path: z.string(), sha256: z.string(), size: z.int() })),
+});
+
+export const trustRootSchema = z.object({
+  keys: z.array(z.object({ keyid: z.string(), public_key_pem: z.string() })),
+});
+
+const envelopeSchema = z.object({
+  payloadType: z.string(),
+  payload: z.string(),
+  signatures: z.array(z.object({ sig: z.string() })),
+});
+
+export const statementSchema = z.object({
+  _type: z.literal(STATEMENT_TYPE),
+  subject: z.array(z.object({ name: z.string(), digest: z.object({ sha256: z.string() }) })),
+  predicateType: z.literal(PREDICATE_TYPE),
+  predicate: z.object({
+    site: z.string(),
+    org: z.string(),
+    org_id: z.int(),
+    export_id: z.int(),
+    kind: z.string(),
+    created_at: z.string(),
+  }),
+});
+
+export type FileEntry = z.output<typeof manifestSchema>['files'][number];
+export type TrustRoot = z.output<typeof trustRootSchema>;
+export type Origin = z.output<typeof statementSchema>['predicate'];
+
+export interface Key {
+  keyid: string;
+  key: KeyObject;
+}
+
+export function keyIdOf(publicKey: KeyObject): string {
+  return createHash('sha256')
+    .update(publicKey.export({ type: 'spki', format: 'der' }))
+    .digest('hex');
+}
+
+/** Throws unless it is a trust root. Keys of other algorithms sign no export. */
+export function trustedKeys(document: unknown): Key[] {
+  return trustRootSchema
+    .parse(document)
+    .keys.map(({ keyid, public_key_pem }) => ({ keyid, key: createPublicKey(public_key_pem) }))
+    .filter(({ key }) => key.asymmetricKeyType === 'ed25519');
+}
+
+/** DSSE's pre-authentication encoding. */
+function signedBytes(payloadType: string, payload: Buffer): Buffer {
+  const head = `DSSEv1 ${Buffer.byteLength(payloadType)} ${payloadType} ${payload.length} `;
+  return Buffer.concat([Buffer.from(head), payload]);
+}
+
+/** The DSSE envelope of an in-toto Statement about the manifest. */
+export function signManifest(sha256: string, origin: Origin, { keyid, key }: Key): object {
+  const statement: z.input<typeof statementSchema> = {
+    _type: STATEMENT_TYPE,
+    subject: [{ name: MANIFEST, digest: { sha256 } }],
+    predicateType: PREDICATE_TYPE,
+    predicate: origin,
+  };
+  const payload = Buffer.from(JSON.stringify(statement));
+  const sig = sign(null, signedBytes(PAYLOAD_TYPE, payload), key).toString('base64');
+  return { payloadType: PAYLOAD_TYPE, payload: payload.toString('base64'), signatures: [{ keyid, sig }] };
+}
+
+/** Undefined unless one of `keys` signed it. The envelope's own key id is not signed, so it plays no part. */
+export function openEnvelope(envelope: unknown, keys: Key[]): { keyid: string; payload: Buffer } | undefined {
+  const { data } = envelopeSchema.safeParse(envelope);
+  if (data?.payloadType !== PAYLOAD_TYPE) return undefined;
+  const payload = Buffer.from(data.payload, 'base64');
+  const bytes = signedBytes(data.payloadType, payload);
+  const signer = keys.find(({ key }) =>
+    data.signatures.some(({ sig }) => verify(null, bytes, key, Buffer.from(sig, 'base64'))),
+  );
+  return signer && { keyid: signer.keyid, payload };
+}

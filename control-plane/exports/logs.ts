@@ -1,0 +1,38 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import { Op } from 'sequelize';
+import { accessEventsOf } from '../access-log/service.ts';
+import { presentAuditEvent } from '../audit/schemas.ts';
+import { DAY_MS, later } from '../core/clock.ts';
+import { MAX_PAGE_SIZE } from '../http/paging.ts';
+import { componentRows } from '../inventory/service.ts';
+import { signedAuditEvents } from '../migrations/0002-jobs.ts';
+import { ORG_FILES } from './names.ts';
+import type { Work } from './work.ts';
+
+const AUDIT_DAYS = 90;
+
+/** What the control plane itself holds of the organisation. */
+export async function addLogs(work: Work): Promise<void> {
+  const { services, org, archive } = work;
+  const files: [string, AsyncIterable<object>][] = [
+    ['audit.ndjson', auditEvents(work)],
+    ['access-log.ndjson', accessEventsOf(services, org.id)],
+    [`metadata/${ORG_FILES.components}`, componentRows(services, org.id)],
+  ];
+  for (const [done, [path, records]] of files.entries()) {
+    await work.report('logs', done, files.length);
+    await archive.addRecords(path, records);
+  }
+}
+
+async function* auditEvents({ services: { db, clock }, org }: Work): AsyncGenerator<object> {
+  const recent = { chain_id: org.id, created_at: { [Op.gte]: later(clock.now(), -AUDIT_DAYS * DAY_MS) } };
+  for (let after = 0; ; await nextTurn()) {
+    const events = await db
+      .of(signedAuditEvents)
+      .findAll({ ...recent, sequence: { [Op.gt]: after } }, { order: [['sequence', 'ASC']], limit: MAX_PAGE_SIZE });
+    yield* events.map(presentAuditEvent);
+    if (events.length < MAX_PAGE_SIZE) return;
+    after = events.at(-1)!.sequence;
+  }
+}

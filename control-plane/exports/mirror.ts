@@ -1,0 +1,96 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { join } from 'node:path';
+import { forgeGit, gitEnvironment, gitUrl } from '../../plugin/git.ts';
+import { type LfsObject, MAX_POINTER_BYTES, parsePointer } from '../../plugin/lfs.ts';
+import { ExportFailure, reasonOf, type Work } from './work.ts';
+
+export interface LfsPointer extends LfsObject {
+  /** One of the paths at which history has it. */
+  path: string;
+}
+
+const GIT_CONFIG = {
+  // By default git maps whole packs and caches 96 MB for each core.
+  'core.packedGitLimit': '16m',
+  'core.packedGitWindowSize': '4m',
+  'core.deltaBaseCacheLimit': '32m',
+  'core.bigFileThreshold': '16m',
+  'pack.threads': '1',
+  // The forge has just chosen the deltas, and they are reused.
+  'pack.window': '0',
+  // Otherwise a bundle silently omits refs/heads/main when there is also a branch named "refs/heads/main".
+  'core.warnAmbiguousRefs': 'false',
+  'http.lowSpeedLimit': '1',
+  'http.lowSpeedTime': '600',
+};
+
+export const mirrorIn = (scratch: string): string => join(scratch, 'mirror.git');
+
+/** Clones into `mirrorIn(scratch)`, and moves a bundle of every ref to `path`. False if there is no ref to bundle. */
+export async function bundleRepository(work: Work, name: string, path: string): Promise<boolean> {
+  const { services, org, archive, scratch, signal } = work;
+  const gitIn = (baseDir: string): ReturnType<typeof forgeGit> =>
+    forgeGit(services.forge, { baseDir, home: scratch, signal, config: GIT_CONFIG });
+  const explain = (error: unknown): never => {
+    const reason = reasonOf(error);
+    if (reason.includes('disk')) throw new ExportFailure(reason, { cause: error });
+    const said = (error as Error).message.replaceAll(services.forge.rootUrl, '').replaceAll(scratch, '');
+    throw new ExportFailure(`git failed: ${said.trim().replace(/\s+/g, ' ').slice(0, 300)}`, { cause: error });
+  };
+
+  const url = gitUrl(services.forge, org.slug, name);
+  await gitIn(scratch).raw('clone', '--quiet', '--mirror', url, mirrorIn(scratch)).catch(explain);
+  const git = gitIn(mirrorIn(scratch));
+  const refs = (await git.raw('for-each-ref', '--format=%(objectname) %(refname)').catch(explain)).match(/.+/g);
+  if (!refs) return false;
+
+  const bundle = join(scratch, 'repository.bundle');
+  await git.raw('bundle', 'create', '--quiet', bundle, '--all').catch(explain);
+  const bundled = new Set((await git.raw('bundle', 'list-heads', bundle).catch(explain)).match(/.+/g));
+  const lost = refs.find((ref) => !bundled.has(ref));
+  if (lost) throw new ExportFailure(`git left a ref out of the bundle: ${lost}`);
+  await archive.addFile(path, bundle, { isCompressed: true });
+  return true;
+}
+
+/** Every LFS object that the mirror's history points at. simple-git would hold all small files in memory at once. */
+export async function lfsPointers({ scratch, signal }: Work): Promise<LfsPointer[]> {
+  const options = { cwd: mirrorIn(scratch), env: gitEnvironment(scratch, GIT_CONFIG), signal };
+  const filters = [
+    `--filter=blob:limit=${MAX_POINTER_BYTES}`,
+    '--filter=object:type=blob',
+    '--filter-provided-objects',
+  ];
+  const list = spawn('git', ['rev-list', '--objects', '--all', ...filters], {
+    ...options,
+    stdio: ['ignore', 'pipe', 'ignore'],
+  });
+  const read = spawn('git', ['cat-file', '--buffer', '--batch=%(objectsize) %(rest)'], {
+    ...options,
+    stdio: [list.stdout, 'pipe', 'ignore'],
+  });
+  list.stdout.destroy();
+
+  const [pointers, ...exits] = await Promise.all([pointersIn(read.stdout), once(list, 'exit'), once(read, 'exit')]);
+  if (exits.some(([code]) => code !== 0)) throw new ExportFailure('git could not list the LFS pointers');
+  return pointers;
+}
+
+async function pointersIn(output: AsyncIterable<Buffer>): Promise<LfsPointer[]> {
+  const pointers = new Map<string, LfsPointer>();
+  let rest = Buffer.alloc(0);
+  for await (const chunk of output) {
+    rest = Buffer.concat([rest, chunk]);
+    for (let headEnd = rest.indexOf('\n'); headEnd >= 0; headEnd = rest.indexOf('\n')) {
+      const head = /^(\d+) (.*)$/s.exec(rest.toString('utf8', 0, headEnd));
+      if (!head) throw new ExportFailure('git could not read a file of the repository');
+      const end = headEnd + 1 + Number(head[1]);
+      if (end >= rest.length) break;
+      const pointer = parsePointer(rest.toString('latin1', headEnd + 1, end));
+      if (pointer && !pointers.has(pointer.oid)) pointers.set(pointer.oid, { ...pointer, path: head[2]! });
+      rest = rest.subarray(end + 1);
+    }
+  }
+  return [...pointers.values()];
+}
