@@ -93,6 +93,28 @@ export function contentPath(owner: string, version: VersionName, file: NamedFile
   return forgePath`/api/packages/${owner}/maven/${group!}/${artifact}/${version.version}/${file.name}`;
 }
 
+/** Like `contentPath`, and also for types where the path is only likely: check what it serves against the file's SHA-256. */
+export function likelyContentPath(owner: string, named: VersionName, file: NamedFile): string | null {
+  const { type, name, version } = named;
+  const root = forgePath`/api/packages/${owner}/${type}`;
+  switch (type) {
+    case 'cargo':
+      return root + forgePath`/api/v1/crates/${name}/${version}/download`;
+    case 'go':
+      return (
+        root +
+        name.replace(/\/?([^/]+)/g, (_, segment: string) => forgePath`/${segment}`) +
+        forgePath`/@v/${version}.zip`
+      );
+    case 'helm':
+      return root + forgePath`/${file.name}`;
+    case 'nuget':
+      return root + forgePath`/package/${name}/${version}/${file.name}`;
+    default:
+      return contentPath(owner, named, file);
+  }
+}
+
 /** The file's link on its package's page, for a signed-in browser. */
 export function webPath(owner: string, { type, name, version }: VersionName, file: Pick<PackageFile, 'id'>): string {
   return forgePath`/${owner}/-/packages/${type}/${name.toLowerCase()}/${version.toLowerCase()}/files/${file.id}`;

@@ -1,6 +1,6 @@
 import {
-  contentPath,
   downloadPath,
+  likelyContentPath,
   MANIFEST_FILE,
   openContent,
   type PackageFile,
@@ -80,7 +80,7 @@ function contentAdder({ services, org, archive, signal }: Work): FurtherFields {
     while (taken.has(path.toLowerCase())) path += `-${file.id}`;
     taken.add(path.toLowerCase());
 
-    const known = contentPath(org.slug, version, file);
+    const known = likelyContentPath(org.slug, version, file);
     // A package's page serves its files without a browser's session only where the organisation is public.
     const response = known
       ? await openContent(services.forge, known, signal)

@@ -60,7 +60,7 @@ async function fillRepository(site, org, member) {
     const comments = [{ path: 'a.txt', new_position: 1, body: `Inline ${at}` }];
     await call('POST', '/pulls/1/reviews', { event: 'COMMENT', body: 'Seen', comments });
   });
-  await member.forge.call('POST', `/repos/${org.slug}/app/issues/1/comments`, { body: 'From a member' });
+  await member.forge.call('POST', `/repos/${org.slug}/app/issues/${PULLS + 1}/comments`, { body: 'From a member' });
   await call('POST', '/wiki/new', { title: 'Home', content_base64: btoa('Welcome') });
 }
 

@@ -4,10 +4,11 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { createServer, request } from 'node:http';
 import { join } from 'node:path';
 import ava from 'ava';
+import { zipSync } from 'fflate';
 import { DAY_MS, MINUTE_MS } from '../../../control-plane/core/clock.ts';
 import { TRUST_ROOT_PATH } from '../../../control-plane/exports/format.ts';
 import { eventually } from '../../support/intake.ts';
-import { digestOf, registryCall } from '../../support/registry.ts';
+import { digestOf, folderWith, registryCall } from '../../support/registry.ts';
 import { mustRun } from '../../support/run.ts';
 import { startServe } from '../../support/serve.ts';
 import { startSite, testClock, withSites } from '../../support/site.ts';
@@ -109,6 +110,36 @@ onSqlite('after a rotation old exports still verify, and new ones need the new t
   t.is(await verify(after.file, before.trustRoot), 1);
 });
 
+onSqlite(
+  'the package archive takes Cargo, Go, Helm and NuGet, and names a type that it cannot fetch',
+  async (t, site) => {
+    const org = await site.createOrg();
+    const upload = async (method, path, body) => {
+      const { status, text } = await registryCall(site, org.owner, method, `/api/packages/${org.slug}/${path}`, body);
+      t.true(status < 300, `${path}: ${text}`);
+    };
+    const zipOf = (name, text) => zipSync({ [name]: Buffer.from(text) });
+    const sized = (text) => Buffer.concat([Buffer.from([text.length, 0, 0, 0]), Buffer.from(text)]);
+    const chart = folderWith({ 'web/Chart.yaml': 'apiVersion: v2\nname: web\nversion: 1.0.0\n' });
+    await mustRun('tar', ['-czf', 'web.tgz', 'web'], { cwd: chart });
+    const nuspec = '<id>My.Lib</id><version>1.0.0</version><authors>A</authors><description>D</description>';
+    await upload(
+      'PUT',
+      'cargo/api/v1/crates/new',
+      Buffer.concat(['{"name":"fast","vers":"1.0.0"}', 'crate'].map(sized)),
+    );
+    await upload('PUT', 'go/upload', zipOf('example.com/team/mod@v1.0.0/go.mod', 'module example.com/team/mod'));
+    await upload('POST', 'helm/api/charts', readFileSync(join(chart, 'web.tgz')));
+    await upload('PUT', 'nuget', zipOf('My.Lib.nuspec', `<package><metadata>${nuspec}</metadata></package>`));
+    const { rows } = await save(site, org, await runExport(org, { kind: 'packages' }));
+    const types = new Set(rows('metadata/packages-files.ndjson').map(({ type }) => type));
+    t.is([...types].toSorted((a, b) => a.localeCompare(b)).join(), 'cargo,go,helm,nuget');
+
+    await upload('PUT', 'composer?version=1.0.0', zipOf('composer.json', '{"name":"acme/lib"}'));
+    t.regex((await runExport(org, { kind: 'packages' })).error, /^composer package acme.lib.*package_types/);
+  },
+);
+
 test.serial('an error of the forge fails the export with its reason, and leaves no file', async (t) => {
   const { site, org, relay } = await siteBehindRelay(t);
   t.teardown(() => site.stop());
@@ -143,7 +174,11 @@ test.serial('a record deleted between two pages costs no other', async (t) => {
     await org.owner.forge.call('DELETE', `${labels}/${ids[0]}`);
   };
   const { rows } = await save(site, org, await runExport(org));
-  t.deepEqual(new Set(rows('metadata/app/labels.ndjson').map(({ id }) => id)), new Set(ids));
+  const exported = rows('metadata/app/labels.ndjson').map(({ id }) => id);
+  t.deepEqual(
+    exported.toSorted((a, b) => a - b),
+    ids,
+  );
 });
 
 test.serial('an export shows its progress, and survives a stop and a crash', async (t) => {
