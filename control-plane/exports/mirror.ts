@@ -1,5 +1,7 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
+import { createReadStream } from 'node:fs';
+import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { forgeGit, gitEnvironment, gitUrl } from '../../plugin/git.ts';
 import { type LfsObject, MAX_POINTER_BYTES, parsePointer } from '../../plugin/lfs.ts';
@@ -19,8 +21,6 @@ const GIT_CONFIG = {
   'pack.threads': '1',
   // The forge has just chosen the deltas, and they are reused.
   'pack.window': '0',
-  // Otherwise a bundle silently omits refs/heads/main when there is also a branch named "refs/heads/main".
-  'core.warnAmbiguousRefs': 'false',
   'http.lowSpeedLimit': '1',
   'http.lowSpeedTime': '600',
 };
@@ -48,10 +48,22 @@ export async function bundleRepository(work: Work, name: string, path: string): 
   const bundle = join(scratch, 'repository.bundle');
   await git.raw('bundle', 'create', '--quiet', bundle, '--all').catch(explain);
   const bundled = new Set((await git.raw('bundle', 'list-heads', bundle).catch(explain)).match(/.+/g));
-  const lost = refs.find((ref) => !bundled.has(ref));
-  if (lost) throw new ExportFailure(`git left a ref out of the bundle: ${lost}`);
-  await archive.addFile(path, bundle, { isCompressed: true });
+  const unnamed = refs.filter((ref) => !bundled.has(ref));
+  if (unnamed.length) await archive.add(path, withRefs(bundle, unnamed), { isCompressed: true });
+  else await archive.addFile(path, bundle, { isCompressed: true });
   return true;
+}
+
+/** Git packs an ambiguous ref, such as refs/heads/main beside a branch of that name, but leaves it out of the header. */
+async function* withRefs(bundle: string, refs: string[]): AsyncGenerator<Buffer | string> {
+  let isFirst = true;
+  for await (const chunk of createReadStream(bundle) as AsyncIterable<Buffer>) {
+    const firstRef = isFirst ? chunk.toString('latin1').search(/^[\da-f]{40}/m) : 0;
+    if (isFirst) yield* [chunk.subarray(0, firstRef), `${refs.join('\n')}\n`];
+    yield chunk.subarray(firstRef);
+    isFirst = false;
+  }
+  await rm(bundle);
 }
 
 /** Every LFS object that the mirror's history points at. simple-git would hold all small files in memory at once. */

@@ -91,6 +91,12 @@ async function exportedOrg(site) {
   for (const name of ['Api', '_pi', 'quiet', 'packages.ndjson']) await create(name, { auto_init: true });
   const off = { has_issues: false, has_pull_requests: false, has_wiki: false, has_releases: false };
   await forge.call('PATCH', `/repos/${org.slug}/quiet`, off);
+  // These two branches make the name refs/heads/topic ambiguous to git.
+  const quiet = await workingCopy(site.gitea.cloneUrl(`${org.slug}/quiet`));
+  await quiet.git('pull', '--quiet', 'origin', 'main');
+  const first = await quiet.git('rev-parse', 'HEAD');
+  await quiet.commit({ 'only-on-topic.txt': 'a' });
+  await quiet.git('push', '--quiet', 'origin', 'HEAD:refs/heads/topic', `${first}:refs/heads/refs/heads/topic`);
   const mirror = { repo_owner: org.slug, repo_name: 'mirror', mirror: true, auth_token: org.owner.forgeToken };
   await forge.call('POST', '/repos/migrate', { ...mirror, clone_addr: `${site.gitea.url}/${org.slug}/Api.git` });
 
@@ -106,10 +112,6 @@ async function exportedOrg(site) {
   await forge.call('PUT', `/teams/${id}/members/${member.login}`);
 
   const [, image] = await Promise.all([fillRepository(site, org, member), fillRegistry(site, org)]);
-  // Git takes this branch's name for a second meaning of refs/heads/main.
-  await mustRun('git', ['update-ref', 'refs/heads/refs/heads/main', 'HEAD'], {
-    cwd: site.gitea.repositoryPath(`${org.slug}/quiet`),
-  });
   const components = [{ type: 'library', name: 'ms', version: '2.1.3', purl: 'pkg:npm/ms@2.1.3' }];
   await org.owner.api('POST', `${org.path}/code-security/deps/scans`, {
     target: { repo: `${org.slug}/app`, ref: 'main', commit: 'a'.repeat(40) },
@@ -150,7 +152,7 @@ withExport('the archive has the specified name and files', (t, { org, ready, rea
 });
 
 withExport('each bundle clones to the refs that the forge has', async (t, { org, rows, unpacked }, site) => {
-  const refsOf = (cwd) => mustRun('git', ['for-each-ref'], { cwd });
+  const refsOf = (repository) => mustRun('git', ['ls-remote', repository]);
   const bundles = rows('metadata/repositories.ndjson')
     .flatMap(({ name, bundle, wiki_bundle }) => [
       [name, bundle],
@@ -161,7 +163,7 @@ withExport('each bundle clones to the refs that the forge has', async (t, { org,
   for (const [name, bundle] of bundles) {
     const clone = scratchFolder();
     await mustRun('git', ['clone', '--mirror', join(unpacked, bundle), clone]);
-    t.is(await refsOf(clone), await refsOf(site.gitea.repositoryPath(`${org.slug}/${name.toLowerCase()}`)), name);
+    t.is(await refsOf(clone), await refsOf(site.gitea.cloneUrl(`${org.slug}/${name}`)), name);
     if (name === 'app') t.regex(await refsOf(clone), /refs\/archive\/old.*refs\/pull\/8\/head/s);
   }
   const copy = scratchFolder();
