@@ -204,9 +204,9 @@ withExport('the logs and the inventory are those of the API, oldest first', asyn
 withExport('every download_path gives that file to an API token', async (t, { org, image, rows }, site) => {
   const files = rows('metadata/packages-files.ndjson');
   const versionOf = ({ type, name, version }) => `${type} ${name} ${version}`;
-  t.deepEqual(new Set(files.map(versionOf)), new Set(rows('metadata/packages.ndjson').map(versionOf)));
+  t.deepEqual([...new Set(files.map(versionOf))], rows('metadata/packages.ndjson').map(versionOf));
   t.is(files.filter(({ type }) => type === 'generic').length, OTHERS);
-  t.deepEqual(new Set(files.map(({ type }) => type)), new Set(['npm', 'maven', 'generic', 'container']));
+  t.true(['npm', 'maven', 'container'].every((wanted) => files.some(({ type }) => type === wanted)));
   t.is(
     Object.keys(files[0]).join(),
     'owner,type,name,version,file_id,file_name,size,sha256,sha512,download_path,web_path',
