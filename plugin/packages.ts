@@ -50,6 +50,24 @@ export async function packageFiles(
   return files === undefined ? undefined : z.array(fileSchema).parse(files ?? []);
 }
 
+/** The letter case in which a version, or without one a package, was published. Undefined when it is not found. */
+export async function publishedSpelling(
+  api: ForgeApi,
+  owner: string,
+  { type, name, version }: VersionName,
+): Promise<Pick<VersionName, 'name' | 'version'> | undefined> {
+  if (version) {
+    return versionSchema.optional().parse(await api.find(forgePath`/packages/${owner}/${type}/${name}/${version}`));
+  }
+  // The forge searches by part of a name. One page is enough for a matter of spelling.
+  const listed = z
+    .array(versionSchema)
+    .nullish()
+    .parse(await api.find(forgePath`/packages/${owner}?type=${type}&q=${name}`));
+  const found = listed?.find((each) => each.name.toLowerCase() === name.toLowerCase());
+  return found && { name: found.name, version };
+}
+
 function storedName(type: string, name: string): string {
   return type === 'pypi' ? name.replace(/[._]/g, '-') : name;
 }

@@ -2,7 +2,7 @@ import ipaddr from 'ipaddr.js';
 import type { z } from 'zod';
 import { fold, plainName } from '../../plugin/registry/request.ts';
 import type { RowOf } from '../database/table.ts';
-import type { accessEvents } from '../migrations/0007-access-log.ts';
+import type { accessEvents } from '../migrations/0014-access-spelling.ts';
 import type { Outcome } from '../registry/gate.ts';
 import type { accessEventSchema } from './schemas.ts';
 
@@ -42,6 +42,8 @@ export function eventOf(orgId: number | undefined, outcome: Outcome): NewEvent {
     name,
     name_key: nameKeyOf(name),
     version: storable(asked.version),
+    shown_name: asked.writtenName === asked.name ? null : storable(asked.writtenName),
+    shown_version: asked.writtenVersion === asked.version ? null : storable(asked.writtenVersion),
     file: storable(asked.subject.startsWith('blob') ? asked.file : asked.writtenFile),
     digest: asked.digest,
     action: asked.action,
@@ -60,9 +62,8 @@ export function eventOf(orgId: number | undefined, outcome: Outcome): NewEvent {
 }
 
 export function presentAccessEvent(row: AccessRow): AccessEvent {
-  const { type, name, file, digest, method, status, bytes } = row;
-  // To Maven this word is a snapshot only in capitals.
-  const version = type === 'maven' ? row.version.replace(/-snapshot$/, '-SNAPSHOT') : row.version;
+  const { type, file, digest, method, status, bytes } = row;
+  const [name, version] = [row.shown_name ?? row.name, row.shown_version ?? row.version];
   return {
     occurred_at: new Date(row.occurred_ms).toISOString(),
     origin: 'registry',

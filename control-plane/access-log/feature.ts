@@ -1,6 +1,7 @@
 import { Op } from 'sequelize';
 import type { Feature } from '../feature.ts';
-import { accessBatches, accessEvents } from '../migrations/0007-access-log.ts';
+import { accessBatches } from '../migrations/0007-access-log.ts';
+import { accessEvents } from '../migrations/0014-access-spelling.ts';
 import { BATCH_SIZE, expire, type RetentionRule } from '../retention/rule.ts';
 import { accessRecorder } from './recorder.ts';
 import { listAccessLog, listAccessLogForOperator } from './routes.ts';

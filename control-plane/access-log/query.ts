@@ -1,6 +1,6 @@
 import { fold } from '../../plugin/registry/request.ts';
 import { indexName } from '../database/migrate.ts';
-import { accessEvents } from '../migrations/0007-access-log.ts';
+import { accessEvents } from '../migrations/0014-access-spelling.ts';
 import type { Services } from '../services.ts';
 import { type AccessRow, NO_ONE, nameKeyOf, plainAddress, storable } from './event.ts';
 import type { AccessQuery } from './schemas.ts';

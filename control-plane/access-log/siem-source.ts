@@ -1,5 +1,5 @@
 import { Op } from 'sequelize';
-import { accessEvents } from '../migrations/0007-access-log.ts';
+import { accessEvents } from '../migrations/0014-access-spelling.ts';
 import type { Source } from '../siem/source.ts';
 import { presentAccessEvent } from './event.ts';
 

@@ -1,7 +1,8 @@
 import { ForgeError } from '../../plugin/api.ts';
 import { recordAudit, SYSTEM_ACTOR } from '../audit/record.ts';
 import { orgs } from '../migrations/0001-core.ts';
-import { accessBatches, accessEvents } from '../migrations/0007-access-log.ts';
+import { accessBatches } from '../migrations/0007-access-log.ts';
+import { accessEvents } from '../migrations/0014-access-spelling.ts';
 import { tenantBySlug } from '../orgs/tenants.ts';
 import type { Services } from '../services.ts';
 import { expectSiemEvents } from '../siem/forwarding.ts';

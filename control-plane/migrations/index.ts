@@ -11,6 +11,7 @@ import { findingsMigration } from './0009-findings.ts';
 import { partnersMigration } from './0010-partners.ts';
 import { scansMigration } from './0011-scans.ts';
 import { exportsMigration } from './0012-exports.ts';
+import { accessSpellingMigration } from './0014-access-spelling.ts';
 
 export const MIGRATIONS: Migration[] = [
   core,
@@ -25,4 +26,5 @@ export const MIGRATIONS: Migration[] = [
   partnersMigration,
   scansMigration,
   exportsMigration,
+  accessSpellingMigration,
 ];

@@ -9,7 +9,10 @@ export type Decision = (typeof DECISIONS)[number];
 
 /** How a request ended. */
 export interface Outcome {
-  /** Completed by an upload's body and by the forge's answer. Its `digest` is only one that the forge named. */
+  /**
+   * Completed by an upload's body and by the forge's answer. Its `digest` is only one that the forge named, and its
+   * written name and version have their capitals as published.
+   */
   asked: RegistryRequest;
   occurredAt: Date;
   /** Anonymous unless the forge answered. */

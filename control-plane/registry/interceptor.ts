@@ -9,7 +9,7 @@ import { Problem } from '../http/problems.ts';
 import type { Answer, Exchange, Interceptor } from '../listener/interceptor.ts';
 import type { Services } from '../services.ts';
 import type { MountCheck, Outcome, Passage, RegistryGate } from './gate.ts';
-import { actorLookup, ownerLookup } from './lookups.ts';
+import { actorLookup, ownerLookup, spellingLookup } from './lookups.ts';
 import { Meter } from './meter.ts';
 
 /** The status that proxies commonly log for a client that left before it was answered. */
@@ -27,6 +27,7 @@ export function registryInterceptor(
 ): Interceptor {
   const ownerOf = ownerLookup(services);
   const actorOf = actorLookup(services);
+  const spellingOf = spellingLookup(services);
 
   /** Begins before anything is awaited, so that a client cannot leave unseen. */
   function observe(exchange: Exchange, asked: RegistryRequest) {
@@ -45,7 +46,8 @@ export function registryInterceptor(
       // The forge had the request, and may have acted on it, although the client did not wait to hear.
       if (isForwarded && status === CLIENT_LEFT) actor = actorOf(asked.surface, headers, target.query, status);
       const userAgent = headers['user-agent'] ?? '';
-      return { asked: { ...asked, digest }, actor: await actor, clientAddress, userAgent, method, ...ending };
+      const named = { ...asked, ...(await spellingOf(asked)), digest };
+      return { asked: named, actor: await actor, clientAddress, userAgent, method, ...ending };
     });
 
     const passage: Omit<Passage, 'org' | 'body'> = {

@@ -30,7 +30,9 @@ export interface RegistryRequest {
   /** For an image: its tag, or the digest by which its manifest was asked for. */
   version: string;
   file: string;
-  /** `file` in the letter case that the client used. */
+  /** `name`, `version` and `file` in the letter case that the client used. */
+  writtenName: string;
+  writtenVersion: string;
   writtenFile: string;
   /** The digest that the client named, which only the forge's success confirms. */
   digest: string;
@@ -61,6 +63,8 @@ export function plainName(type: string, name: string): string {
 export function plainParts(
   type: string,
   { name = '', version = '', file = '' }: Omit<Reading, 'subject'>,
-): Pick<RegistryRequest, 'name' | 'version' | 'file' | 'writtenFile'> {
-  return { name: plainName(type, name), version: fold(version), file: fold(file), writtenFile: file };
+): Pick<RegistryRequest, 'name' | 'version' | 'file' | 'writtenName' | 'writtenVersion' | 'writtenFile'> {
+  const plain = { name: plainName(type, name), version: fold(version), file: fold(file) };
+  // PyPI itself defines one form for each name.
+  return { ...plain, writtenName: type === 'pypi' ? plain.name : name, writtenVersion: version, writtenFile: file };
 }

@@ -125,6 +125,24 @@ onSqlite('every spelling that the forge serves is logged as the plain one', asyn
   }
 });
 
+onBoth('capitals are logged as they were published, and filters ignore them', async (t, site) => {
+  const org = await site.createOrg();
+  const call = (method, path, body) =>
+    registryCall(site, org.owner, method, `/api/packages/${org.slug}/maven/com/acme/${path}`, body);
+  const cases = [
+    ['PUT', 'MyLib/5.3.RELEASE/MyLib.jar', 'com.acme:MyLib', '5.3.RELEASE'],
+    ['GET', 'MYLIB/5.3.Release/MyLib.jar', 'com.acme:MyLib', '5.3.RELEASE'],
+    ['GET', 'MYLIB/maven-metadata.xml', 'com.acme:MyLib', ''],
+    ['GET', 'Absent/1-SNAPSHOT/a.jar', 'com.acme:Absent', '1-SNAPSHOT'],
+  ];
+  for (const [method, path, name, version] of cases) {
+    site.clock.advance(1);
+    await call(method, path, method === 'PUT' ? 'jar' : undefined);
+    t.like(await newest(org), { package: { name, version } }, path);
+  }
+  t.is((await accessLogOf(org, { name: 'com.acme:mYlib', version: '5.3.release' })).length, 2);
+});
+
 onSqlite('an npm upload is logged as the package in its body, whatever its path says', async (t, site) => {
   const org = await site.createOrg();
   const document = { versions: { one: { readme: `"${'x'.repeat(200_000)}\\`, name: 'real', version: '2.0.0' } } };
