@@ -75,6 +75,9 @@ const SHAPES = new Map<string, Shape[]>(
 /** Longer than any path that names a package. The patterns may backtrack, so they get no more. */
 const LONGEST_PATH = 600;
 
+/** Policy sees only downloads, so a package's file must be one even where its name fits no pattern. */
+const PACKAGE_FILE = /\.(apk|box|conda|deb|gem|s?nupkg|rpm|tar\.bz2|tgz|zip)$/i;
+
 /** Reads the path of a type for which we know less, or nothing but its method. */
 export function readOtherType(type: string, method: string, path: string[]): Reading {
   const text = decode(path.join('/'));
@@ -87,5 +90,6 @@ export function readOtherType(type: string, method: string, path: string[]): Rea
     const fullName = type === 'swift' ? name?.replace('/', '.') : name;
     return { subject: isWrite && subject === 'index' ? 'file' : subject, name: fullName, version, file };
   }
-  return { subject: isWrite ? 'file' : 'index' };
+  if (PACKAGE_FILE.test(text)) return { subject: 'file', file: text.slice(text.lastIndexOf('/') + 1) };
+  return { subject: isWrite || text.length > LONGEST_PATH ? 'file' : 'index' };
 }
