@@ -1,13 +1,14 @@
 import { once } from 'node:events';
-import { request } from 'node:http';
+import { createServer, request } from 'node:http';
 import { setTimeout as sleep } from 'node:timers/promises';
 import ava from 'ava';
 import fc from 'fast-check';
 import { accessEvents } from '../../../control-plane/migrations/0007-access-log.ts';
+import { eventually } from '../../support/intake.ts';
 import { accessLogOf, basic, publishImage, publishNpmPackage, registryCall } from '../../support/registry.ts';
-import { withSites } from '../../support/site.ts';
+import { startSite, withSites } from '../../support/site.ts';
 
-const { onSqlite, onBoth } = await withSites(ava);
+const { onSqlite, onBoth } = await withSites(ava, { gitea: { settings: { actions: { ENABLED: 'true' } } } });
 
 async function orgWithFile(site, content = 'content') {
   const org = await site.createOrg();
@@ -64,6 +65,56 @@ onSqlite('the actor is whom the forge authenticated, and no credential is kept',
   t.notRegex(site.logLines.join(''), new RegExp(`${owner.login}|tool\\.bin`));
 });
 
+/** Registers a runner, as its program would, and takes a job from it. */
+async function jobTokenOf({ gitea }, { owner, path, slug }) {
+  const runnerCall = async (method, body, headers) => {
+    const url = `${gitea.url}/api/actions/runner.v1.RunnerService/${method}`;
+    const all = { 'content-type': 'application/json', ...headers };
+    return (await fetch(url, { method: 'POST', headers: all, body: JSON.stringify(body) })).json();
+  };
+  const { token } = await owner.forge.call('POST', `${path}/actions/runners/registration-token`);
+  const { runner } = await runnerCall('Register', { name: 'runner', token, labels: ['any'] });
+  await owner.forge.call('POST', `${path}/repos`, { name: 'ci', auto_init: true });
+  const content = btoa('on: push\njobs: { build: { runs-on: any, steps: [{ run: echo }] } }\n');
+  await owner.forge.call('POST', `/repos/${slug}/ci/contents/.gitea/workflows/ci.yaml`, { content });
+  const signIn = { 'x-runner-uuid': runner.uuid, 'x-runner-token': runner.token };
+  return (await eventually(async () => (await runnerCall('FetchTask', {}, signIn)).task)).context.token;
+}
+
+onSqlite('a CI job is a bot', async (t, site) => {
+  const { org, path } = await orgWithFile(site);
+  await org.owner.forge.call('PATCH', org.path, { visibility: 'public' });
+  const token = await jobTokenOf(site, org);
+  for (const authorization of [`Bearer ${token}`, basic(org.owner.login, token)]) {
+    site.clock.advance(1);
+    await registryCall(site, undefined, 'GET', path, undefined, { authorization });
+    t.like(await newest(org), { action: 'download', actor: { type: 'bot', login: 'gitea-actions' } });
+  }
+});
+
+onSqlite(
+  'a download that is redirected to object storage has no size, and its address is not kept',
+  async (t, { gitea }) => {
+    const location = 'http://127.0.0.1:9/bucket/file?X-Amz-Signature=presigned';
+    // Gitea, but for the answer that it gives when its files are in a bucket.
+    const front = createServer((incoming, response) => {
+      const { method, url: path, headers } = incoming;
+      if (path.endsWith('/stored.bin')) return response.writeHead(303, { location }).end('See Other');
+      const relay = (answer) => answer.pipe(response.writeHead(answer.statusCode, answer.headers));
+      incoming.pipe(request(gitea.url, { method, path, headers }, relay).on('error', () => response.destroy()));
+    });
+    await once(front.listen(0, '127.0.0.1'), 'listening');
+    t.teardown(() => front.close().closeAllConnections());
+    const site = await startSite(gitea, { env: { FORGEWARD_FORGE_URL: `http://127.0.0.1:${front.address().port}` } });
+    t.teardown(() => site.stop());
+    const org = await site.createOrg();
+    const answer = await registryCall(site, org.owner, 'GET', `/api/packages/${org.slug}/generic/tool/1/stored.bin`);
+    t.is(answer.headers.get('location'), location);
+    t.like(await newest(org), { action: 'download', http: { status: 303, bytes: null }, actor: { id: org.owner.id } });
+    t.notRegex(JSON.stringify([await site.services.db.of(accessEvents).findAll({}), site.logLines]), /presigned/);
+  },
+);
+
 onSqlite('a web download has its file and the user of the session', async (t, site) => {
   const { org } = await orgWithFile(site);
   const [{ id }] = await org.owner.forge.call('GET', `/packages/${org.slug}/generic/tool/1.0/files`);
@@ -109,7 +160,12 @@ onSqlite('every spelling that the forge serves is logged as the plain one', asyn
     return answer.statusCode;
   };
 
-  const spellings = fc.sample(fc.array(fc.nat(12), { minLength: 31, maxLength: 31 }), { seed: 6, numRuns: 15 });
+  const sampled = fc.sample(fc.array(fc.nat(12), { minLength: 31, maxLength: 31 }), { seed: 6, numRuns: 12 });
+  // The forge refuses capitals in an image's name and in a digest, so some spellings must have none.
+  const spellings = [
+    ...sampled,
+    ...sampled.slice(0, 3).map((choices) => choices.map((choice) => (choice === 2 ? 1 : choice))),
+  ];
   for (const template of templates) {
     t.is(await fetched(template.replace(/[{}]/g, '')), 200);
     const plain = await newest(org);
