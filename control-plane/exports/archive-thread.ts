@@ -4,7 +4,7 @@ import { createReadStream, createWriteStream } from 'node:fs';
 import { stat } from 'node:fs/promises';
 import { pipeline } from 'node:stream/promises';
 import { parentPort, workerData } from 'node:worker_threads';
-import { constants, createGzip, type Gzip, type ZlibParams } from 'node:zlib';
+import { constants, crc32, createDeflateRaw } from 'node:zlib';
 import { pack } from 'tar-stream';
 
 export interface ArchiveSetUp {
@@ -22,6 +22,8 @@ export interface Digest {
 
 const CHUNK_BYTES = 256 * 1024;
 const TEXT_LEVEL = 6;
+/** Deflate, with no name or time, from Unix. */
+const GZIP_HEADER = Buffer.from([0x1f, 0x8b, 8, 0, 0, 0, 0, 0, 0, 3]);
 
 function digester(): { through(this: void, chunks: AsyncIterable<Buffer>): AsyncGenerator<Buffer>; result(): Digest } {
   const hash = createHash('sha256');
@@ -40,20 +42,33 @@ function digester(): { through(this: void, chunks: AsyncIterable<Buffer>): Async
 
 const { file, time } = workerData as ArchiveSetUp;
 const tar = pack();
-const gzip = createGzip({ level: TEXT_LEVEL, chunkSize: CHUNK_BYTES }) as Gzip & ZlibParams;
+// Node's own gzip stream ignores a change of level, so the frame around the data is written here.
+const deflate = createDeflateRaw({ level: TEXT_LEVEL, chunkSize: CHUNK_BYTES });
 let wantedLevel = TEXT_LEVEL;
+const input = { crc: 0, size: 0 };
 
 /** Deflating a git pack again would take most of an export's time. The level may change only while zlib is idle. */
 async function compress(): Promise<void> {
   let level = TEXT_LEVEL;
-  for await (const chunk of tar) {
+  for await (const chunk of tar as AsyncIterable<Buffer>) {
+    input.crc = crc32(chunk, input.crc);
+    input.size += chunk.length;
     if (level !== wantedLevel) {
       level = wantedLevel;
-      await new Promise<void>((done) => gzip.params(level, constants.Z_DEFAULT_STRATEGY, done));
+      await new Promise<void>((done) => deflate.params(level, constants.Z_DEFAULT_STRATEGY, done));
     }
-    await new Promise((done) => gzip.write(chunk, done));
+    await new Promise((done) => deflate.write(chunk, done));
   }
-  gzip.end();
+  deflate.end();
+}
+
+async function* framed(deflated: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
+  yield GZIP_HEADER;
+  yield* deflated;
+  const trailer = Buffer.alloc(8);
+  trailer.writeUInt32LE(input.crc);
+  trailer.writeUInt32LE(input.size % 2 ** 32, 4);
+  yield trailer;
 }
 
 async function addFiles(): Promise<void> {
@@ -70,5 +85,5 @@ async function addFiles(): Promise<void> {
 
 const whole = digester();
 const output = createWriteStream(file, { mode: 0o600, flush: true });
-await Promise.all([addFiles(), compress(), pipeline(gzip, whole.through, output)]);
+await Promise.all([addFiles(), compress(), pipeline(deflate, framed, whole.through, output)]);
 parentPort!.postMessage(whole.result());

@@ -126,6 +126,10 @@ test('"export verify" exits 0, 1 for a flaw that it names, and 2 when it cannot 
   }
 });
 
+test('a file that is compressed already is stored as it is', async (t) => {
+  t.true(readFileSync((await signedArchive()).file).length > 600_000);
+});
+
 test('a full disk fails the writer, with that reason', async (t) => {
   t.is(await write('/dev/full', siteKey).catch(reasonOf), "the server's disk is full");
 });
