@@ -19,8 +19,11 @@ export async function sealChain(services: Services, chainId: number): Promise<nu
     if (flaw) throw new LoggableError(`audit chain ${chainId} is broken: ${flaw.detail}`);
     newest = event;
   }
-  if (newest) await writeCheckpoint(services, chainId, 'end', newest);
-  return newest?.id;
+  if (!newest) return undefined;
+  // A checkpoint that outlived its event would read as a cut chain.
+  await services.db.flush();
+  await writeCheckpoint(services, chainId, 'end', newest);
+  return newest.id;
 }
 
 const sealers = perServices((services) => ({

@@ -1,6 +1,8 @@
 import { AsyncLocalStorage } from 'node:async_hooks';
 import { ConnectionError, type QueryOptions, QueryTypes, type Sequelize, type Transaction } from 'sequelize';
+import { coalesce } from '../core/coalesce.ts';
 import { Rows } from './rows.ts';
+import { flushWriteAheadLog } from './sqlite-flush.ts';
 import type { Table } from './table.ts';
 
 const DEADLOCK_ATTEMPTS = 4;
@@ -16,6 +18,7 @@ export class Database {
   readonly dialect: 'mysql' | 'sqlite';
   readonly #context = new AsyncLocalStorage<OpenTransaction>();
   readonly #rows = new Map<Table, unknown>();
+  readonly #flush = coalesce<void, void>(() => flushWriteAheadLog(this.sequelize));
   #lastWriter: Promise<unknown> = Promise.resolve();
 
   constructor(readonly sequelize: Sequelize) {
@@ -74,6 +77,11 @@ export class Database {
     const open = this.#open();
     if (!open) throw new Error('afterCommit needs a transaction');
     open.afterCommit.push(step);
+  }
+
+  /** Makes what is committed outlast a power cut, as MySQL does by itself. For before it is vouched for elsewhere. */
+  async flush(): Promise<void> {
+    if (this.dialect === 'sqlite') await this.#flush();
   }
 
   async close(): Promise<void> {

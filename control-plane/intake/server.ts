@@ -61,6 +61,7 @@ async function receive(services: Services, announcer: Announcer, request: Incomi
   const subject = subjectOf(body);
   if (!subject) return [400, 'The body is not a JSON payload of the forge.'];
   const isNew = await storeEvent(services, announcer, { ...identity, ...subject, body });
+  await services.db.flush();
   return isNew ? [202, 'Stored.'] : [200, 'Already stored.'];
 }
 

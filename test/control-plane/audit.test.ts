@@ -246,3 +246,13 @@ onBoth('a hold placed during a run stops the next batch', async (t, site) => {
   };
   t.deepEqual(await applyRetention(site.services, [rule], new AbortController().signal), { endless: 1 });
 });
+
+onSqlite('a checkpoint does not get ahead of what is on the disk', async (t, site) => {
+  const { folder, add } = await chainOf(t, site, 1);
+  site.services.db.flush = () => Promise.reject(new Error('no disk'));
+  await add(1);
+  delete site.services.db.flush;
+  t.deepEqual(readdirSync(folder), ['end-1.json']);
+  await add(1);
+  t.deepEqual(readdirSync(folder), ['end-3.json']);
+});

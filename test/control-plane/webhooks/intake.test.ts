@@ -64,3 +64,12 @@ onSqlite("features hear of the forge's own events, and a new repository hastens 
   t.like(await db.of(repositories).find({ id }), { org_id: org.id });
   t.like(await db.of(cronJobs).find({ name: 'reconcile' }), { next_run_at: site.clock.now() });
 });
+
+onSqlite('an event is not acknowledged before it is on the disk', async (t, { services }) => {
+  const uuid = randomUUID();
+  const post = () => postEvent(services, 'wiki', {}, { 'x-gitea-delivery': uuid });
+  services.db.flush = () => Promise.reject(new Error('no disk'));
+  t.deepEqual([await post(), await post()], [503, 503]);
+  delete services.db.flush;
+  t.is(await post(), 200);
+});
