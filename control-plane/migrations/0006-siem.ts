@@ -23,6 +23,7 @@ export const siemEndpoints = table(
     id: column.id(),
     org_id: column.integer(),
     name: nullable(column.string(100)),
+    /** Encrypted: read it with `urlOf`. */
     url: column.text(),
     encrypted_secret: column.text(),
     encrypted_authorization: nullable(column.text()),

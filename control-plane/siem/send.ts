@@ -1,5 +1,6 @@
 import { sendAttempt } from '../outbound/attempt.ts';
 import type { Services } from '../services.ts';
+import { urlOf } from './address.ts';
 import type { Parcel } from './envelope.ts';
 import type { Endpoint, Source } from './source.ts';
 
@@ -9,14 +10,15 @@ export const AUTHORIZATION_PURPOSE = 'siem authorization';
 /** Gives what went wrong, or null when the endpoint has accepted the parcel. */
 export async function sendParcel(
   services: Services,
-  { url, format, encrypted_secret, encrypted_authorization }: Endpoint,
+  endpoint: Endpoint,
   source: Source,
   { envelopes, eventId }: Parcel,
   signal: AbortSignal,
 ): Promise<string | null> {
   const { keyring } = services;
+  const { format, encrypted_secret, encrypted_authorization } = endpoint;
   const message = {
-    url,
+    url: urlOf(services, endpoint),
     secret: keyring.decrypt(SECRET_PURPOSE, encrypted_secret),
     event: source.name,
     eventId: eventId!,

@@ -4,6 +4,7 @@ import { invalidField, notFound, Problem } from '../http/problems.ts';
 import { isoOrNull } from '../http/schemas.ts';
 import { siemEndpoints } from '../migrations/0006-siem.ts';
 import type { Services } from '../services.ts';
+import { sealUrl, urlOf } from './address.ts';
 import { takeTurn } from './forwarding.ts';
 import type { endpointChange, endpointInput, endpointSchema } from './schemas.ts';
 import { AUTHORIZATION_PURPOSE, SECRET_PURPOSE } from './send.ts';
@@ -28,6 +29,7 @@ export function createEndpoint(
     const endpoint = await db.of(siemEndpoints).create({
       ...settings,
       org_id: orgId,
+      url: sealUrl(services, settings.url),
       encrypted_secret: keyring.encrypt(SECRET_PURPOSE, secret),
       encrypted_authorization: authorization && keyring.encrypt(AUTHORIZATION_PURPOSE, authorization),
       positions: await positionsOf(services, orgId, settings),
@@ -35,7 +37,8 @@ export function createEndpoint(
       created_at: clock.now(),
       updated_at: clock.now(),
     });
-    await recordAudit(services, { orgId, actor, action: 'siem_endpoint.created', fields: auditFieldsOf(endpoint) });
+    const fields = auditFieldsOf(services, endpoint);
+    await recordAudit(services, { orgId, actor, action: 'siem_endpoint.created', fields });
     return endpoint;
   });
 }
@@ -54,12 +57,15 @@ export function changeEndpoint(
     await takeTurn(services, orgId);
     const before = await lockEndpoint(services, orgId, id);
     // Or whoever may change the address could read a credential that is never shown.
-    const isMoved = settings.url !== undefined && new URL(settings.url).origin !== new URL(before.url).origin;
+    const oldUrl = urlOf(services, before);
+    const url = settings.url ?? oldUrl;
+    const isMoved = new URL(url).origin !== new URL(oldUrl).origin;
     if (isMoved && before.encrypted_authorization && authorization === undefined)
       throw invalidField('authorization', 'must be given again, or null, when "url" moves to another host');
 
     const values = {
       ...settings,
+      url: sealUrl(services, url),
       ...(secret !== undefined && { encrypted_secret: keyring.encrypt(SECRET_PURPOSE, secret) }),
       ...(authorization !== undefined && {
         encrypted_authorization: authorization && keyring.encrypt(AUTHORIZATION_PURPOSE, authorization),
@@ -70,7 +76,7 @@ export function changeEndpoint(
     };
     await db.of(siemEndpoints).update({ id, org_id: orgId }, values);
     const endpoint = { ...before, ...values };
-    const fields = { ...auditFieldsOf(endpoint), changed: Object.keys(change) };
+    const fields = { ...auditFieldsOf(services, endpoint), changed: Object.keys(change) };
     await recordAudit(services, { orgId, actor, action: 'siem_endpoint.updated', fields });
     return endpoint;
   });
@@ -80,7 +86,8 @@ export function deleteEndpoint(services: Services, actor: string, orgId: number,
   return services.db.transaction(async () => {
     const endpoint = await lockEndpoint(services, orgId, id);
     await services.db.of(siemEndpoints).delete({ id, org_id: orgId });
-    await recordAudit(services, { orgId, actor, action: 'siem_endpoint.deleted', fields: auditFieldsOf(endpoint) });
+    const fields = auditFieldsOf(services, endpoint);
+    await recordAudit(services, { orgId, actor, action: 'siem_endpoint.deleted', fields });
   });
 }
 
@@ -106,25 +113,19 @@ async function positionsOf(
 }
 
 /** Some collectors have their key in the path, so only the host is recorded. */
-function auditFieldsOf({
-  id,
-  name,
-  url,
-  format,
-  action_prefixes,
-  include_access_log,
-  active,
-}: Endpoint): Record<string, unknown> {
-  return { endpoint_id: id, name, host: new URL(url).host, format, action_prefixes, include_access_log, active };
+function auditFieldsOf(services: Services, endpoint: Endpoint): Record<string, unknown> {
+  const { id, name, format, action_prefixes, include_access_log, active } = endpoint;
+  const { host } = new URL(urlOf(services, endpoint));
+  return { endpoint_id: id, name, host, format, action_prefixes, include_access_log, active };
 }
 
 export async function presentEndpoint(services: Services, endpoint: Endpoint): Promise<z.input<typeof endpointSchema>> {
-  const { id, name, url, format, action_prefixes, include_access_log, active, created_by } = endpoint;
+  const { id, name, format, action_prefixes, include_access_log, active, created_by } = endpoint;
   const behindSince = await oldestWaiting(services, endpoint);
   return {
     id,
     name,
-    url,
+    url: urlOf(services, endpoint),
     has_authorization: endpoint.encrypted_authorization !== null,
     format,
     action_prefixes,

@@ -254,3 +254,19 @@ onSqlite("retention takes expired OAuth clients, and a deleted organisation's se
   site.clock.advance(3 * DAY_MS);
   t.like(await site.runCronJob('retention'), counts(1));
 });
+
+onSqlite('the address is stored encrypted, and one in clear still works', async (t, site) => {
+  const { created, change, audit, after, receiver } = await orgWithEndpoint(t, site);
+  const { id, url } = created;
+  const endpoints = site.services.db.of(siemEndpoints);
+  const isInClear = async () => JSON.stringify(await endpoints.find({ id })).includes('/collect');
+  t.regex(url, /^https:.*\/collect$/);
+  t.false(await isInClear());
+
+  await endpoints.update({ id }, { url });
+  await audit('thing.changed');
+  await after();
+  t.is(actionsAt(receiver).at(-1), 'thing.changed');
+  t.like((await change({ name: 'renamed' })).body, { url });
+  t.false(await isInClear());
+});
