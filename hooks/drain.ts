@@ -4,11 +4,10 @@ import { constants } from 'node:fs';
 import { lstat, open, readdir, rename, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { z } from 'zod';
-import { DROPPED_FILE } from './spool.ts';
+import { DAMAGED_SUFFIX, DROPPED_FILE } from './spool.ts';
 
 /** Several times what the hook's longest event takes. */
 const MAX_EVENT_BYTES = 4 * 1024 * 1024;
-const DAMAGED_SUFFIX = '.damaged';
 const CLAIMED_COUNT = new RegExp(`^${DROPPED_FILE}-(\\d{13})-([0-9a-f-]{36})$`);
 const EVENT_NAME = /^\d+-[0-9a-f-]{36}-\d+\.json$/;
 

@@ -7,7 +7,7 @@ import { parseLauncher } from './launcher.ts';
 import { readFingerprintKey, readOperatorPolicy, readOperatorRules, readSnapshot } from './policy/read.ts';
 import { openRuleSet } from './policy/rules.ts';
 import { builtRelease, deployedRelease, releaseName } from './release.ts';
-import { droppedCount, eventFiles } from './spool.ts';
+import { damagedFilesWarning, droppedCount, eventFiles } from './spool.ts';
 
 export interface HookInspection {
   engine?: EngineName;
@@ -55,8 +55,10 @@ export function inspectHook(home: string, settings: HookSettings): HookInspectio
   const engines = attempt(config.release, () => openRuleSet(config.release, config.pin, ownRules).scanner.engines);
   const engine = engines && (engines.every((each) => each.name === 'vectorscan') ? 'vectorscan' : 'portable');
 
-  const waiting = attempt(paths.spool, () => eventFiles(paths.spool).length) ?? 0;
-  if (waiting >= config.spoolMaxEvents) {
+  const waiting = attempt(paths.spool, () => eventFiles(paths.spool).length);
+  const damaged = waiting !== undefined && damagedFilesWarning(paths.spool);
+  if (damaged) warnings.push(damaged);
+  if (waiting !== undefined && waiting >= config.spoolMaxEvents) {
     warnings.push(
       `the spool ${paths.spool} is full at ${waiting} events; ${droppedCount(paths.spool)} more were dropped`,
     );

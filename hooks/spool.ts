@@ -4,10 +4,19 @@ import type { PushEvent } from './report/events.ts';
 
 /** Grows by one byte for each event that was not kept: an append needs no lock. */
 export const DROPPED_FILE = 'dropped';
+export const DAMAGED_SUFFIX = '.damaged';
 
 /** File names sort by time. */
 export function eventFiles(spool: string): string[] {
   return readdirSync(spool).filter((name) => name.endsWith('.json'));
+}
+
+/** Names what draining has set aside in a spool, if anything. */
+export function damagedFilesWarning(spool: string): string | undefined {
+  const count = readdirSync(spool).filter((name) => name.endsWith(DAMAGED_SUFFIX)).length;
+  if (count === 0) return undefined;
+  const files = count === 1 ? '1 file' : `${count} files`;
+  return `the events of ${files} in ${spool} could not be read: mend each *${DAMAGED_SUFFIX} and end it in .json, or delete it`;
 }
 
 export function droppedCount(spool: string): number {

@@ -1,12 +1,11 @@
 import { randomUUID } from 'node:crypto';
-import { join } from 'node:path';
 import { OPERATOR_CHAIN } from '../audit/record.ts';
 import { coalesce } from '../core/coalesce.ts';
 import { isDatabaseOutage } from '../database/database.ts';
 import type { Recorder } from '../registry/interceptor.ts';
 import { perServices, type Services } from '../services.ts';
 import { eventOf, type NewEvent } from './event.ts';
-import { type Batch, Spool } from './spool.ts';
+import { accessSpoolOf, type Batch, Spool } from './spool.ts';
 import { storeBatch } from './store.ts';
 
 const BATCH_EVENTS = 500;
@@ -33,7 +32,7 @@ class AccessRecorder {
 
   constructor(private readonly services: Services) {
     const { home, settings } = services;
-    this.#spool = new Spool(join(home, 'access-spool'), settings.FORGEWARD_ACCESS_SPOOL_MB * 1e6);
+    this.#spool = new Spool(accessSpoolOf(home), settings.FORGEWARD_ACCESS_SPOOL_MB * 1e6);
   }
 
   async start(): Promise<void> {

@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { mkdir, open, readdir, readFile, rename, rm, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { z } from 'zod';
+import { DAMAGED_SUFFIX } from '../../hooks/spool.ts';
 import type { NewEvent } from './event.ts';
 
 export interface Batch {
@@ -18,6 +19,10 @@ const batchSchema = z.object({
 });
 
 const SUFFIX = '.json';
+
+export function accessSpoolOf(home: string): string {
+  return join(home, 'access-spool');
+}
 
 /** Batches on their way to the database: a file for each, which appears whole or not at all. */
 export class Spool {
@@ -73,7 +78,7 @@ export class Spool {
     try {
       return batchSchema.parse(JSON.parse(text));
     } catch {
-      await rename(this.#pathOf(name), join(this.folder, `${name}.damaged`));
+      await rename(this.#pathOf(name), join(this.folder, name + DAMAGED_SUFFIX));
       return 'damaged';
     }
   }

@@ -1,6 +1,7 @@
 import type { Check } from '../../plugin/install/doctor.ts';
 import { type ForgeAddress, isLoopback, localUrlOf } from '../../plugin/install/forge-address.ts';
 import type { Site } from '../../plugin/install/site.ts';
+import { accessSpoolCheck } from '../access-log/doctor.ts';
 import { examineEngines } from '../engines/doctor.ts';
 import { intakeCheck } from '../intake/doctor.ts';
 import { HEALTH_PATH } from '../listener/plain-pages.ts';
@@ -96,6 +97,7 @@ export const DOCTOR_CHECKS: DoctorCheck[] = [
   forgeSettings,
   secrets,
   intakeCheck,
+  accessSpoolCheck,
   examineAffectedFunctions,
   examineEngines,
 ];

@@ -116,8 +116,11 @@ test.serial('git, the web and the native API work through the site root', async 
   t.is((await fetch(`${rootUrl}/user/settings`, { redirect: 'manual' })).status, 303);
 
   t.is((await fetch(`${rootUrl}/_app/readyz`)).status, 200);
+  for (const name of ['spool/a', 'spool/b', 'access-spool/a']) writeFileSync(join(gitea.home, `${name}.damaged`), '');
   const { code, stdout } = await gitea.forgeward('doctor');
   t.is(code, 0);
+  t.regex(stdout, /warning +the events of 2 files in \S+\/spool could not be read/);
+  t.regex(stdout, /warning +the events of 1 file in \S+\/access-spool could not be read/);
   t.regex(stdout, /is served by Forgeward/);
   t.notRegex(stdout, /around Forgeward/);
   t.regex(stdout, /ok +the forge has our system webhook.*\n +ok +the forge's last event arrived/);
