@@ -15,6 +15,7 @@ const { valid, rootPath } = await trustedAuthority();
 const { test, gitea, mysql } = await withSites(ava);
 const EVENTS = 1000;
 const KILLS_AT = [250, 500, 750];
+const SENDERS = 32;
 
 async function startWorker(t, { home, env: shared }) {
   const env = {
@@ -39,6 +40,8 @@ async function losesNothing(t, workerCount, env) {
   const workers = Array.from({ length: workerCount }, () => startWorker(t, site));
   const killAndRestart = async (worker) => {
     await (await worker).stop('SIGKILL');
+    // In place of a minute's wait for the dead process's leases, so that the next kill also finds deliveries under way.
+    await db.of(jobs).update({ status: 'running' }, { due_at_ms: 0 });
     return startWorker(t, site);
   };
   const acknowledged = [];
@@ -55,12 +58,12 @@ async function losesNothing(t, workerCount, env) {
       else if (KILLS_AT.includes(acknowledged.push(uuid))) workers[at] = killAndRestart(workers[at]);
     }
   };
-  await Promise.all(Array.from({ length: 8 }, sendEvents));
+  await Promise.all(Array.from({ length: SENDERS }, sendEvents));
   await Promise.all(workers);
 
-  // In place of a minute's wait for the dead processes' leases to end.
-  await db.of(jobs).update({ status: 'running' }, { due_at_ms: 0 });
-  await eventually(async () => !(await db.of(webhookDeliveries).find({ ended_at: null })), 200_000);
+  // Asking the database all the while would cost more than the deliveries do.
+  await eventually(() => receiver.requests.length >= acknowledged.length, 200_000);
+  await eventually(async () => !(await db.of(webhookDeliveries).find({ ended_at: null })), 90_000);
   const received = new Set(receiver.requests.map(({ headers }) => headers['x-forge-event-id']));
   t.deepEqual(
     acknowledged.filter((uuid) => !received.has(uuid)),
