@@ -25,7 +25,8 @@ function toolsFolder(): string {
 }
 
 async function isUsable(program: PinnedProgram, path: string): Promise<boolean> {
-  const printed = await run(path, ['--version'], { ...unprivilegedAccount(), cwd: '/' }).catch(() => undefined);
+  const args = [program.versionArgument ?? '--version'];
+  const printed = await run(path, args, { ...unprivilegedAccount(), cwd: '/' }).catch(() => undefined);
   return program.accepts.test(printed?.stdout ?? '');
 }
 

@@ -1,7 +1,9 @@
 export interface PinnedProgram {
-  /** The executable, which answers `--version`. */
+  /** The executable. */
   name: string;
   version: string;
+  /** In place of `--version`. */
+  versionArgument?: string;
   /** Which copies on PATH will do, by what they print for `--version`. */
   accepts: RegExp;
   /** The conda-forge package, and options for installing it. */

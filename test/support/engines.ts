@@ -1,7 +1,9 @@
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { installEngine } from '../../control-plane/engines/install.ts';
-import { needing } from './programs.ts';
+import { getProgram } from '../../plugin/programs/get.ts';
+import { GO, needing } from './programs.ts';
+import { mustRun } from './run.ts';
 
 const { FORGEWARD_TOOLS, XDG_CACHE_HOME } = process.env;
 const tools = resolve(FORGEWARD_TOOLS || join(XDG_CACHE_HOME || join(homedir(), '.cache'), 'forgeward'));
@@ -17,4 +19,11 @@ export async function needingEngines(ava, ...names) {
     Promise.all(names.map((name) => installEngine(ENGINE_HOST, name))),
   );
   return { test, engines: got };
+}
+
+/** Builds the Go program in `cwd`, and gives the binary's path. */
+export async function buildGo(cwd, ...flags) {
+  const env = { CGO_ENABLED: '0', GOTOOLCHAIN: 'local' };
+  await mustRun(await getProgram(GO), ['build', '-trimpath', '-o', 'app', ...flags], { cwd, env });
+  return join(cwd, 'app');
 }

@@ -5,6 +5,14 @@ export { GITEA } from '../../plugin/programs/pinned.ts';
 /** A git that runs hooks named in its configuration. */
 export const NEW_GIT = { name: 'git', version: '2.56', accepts: /^git version 2\.5[4-9]/, conda: { package: 'git' } };
 
+export const GO = {
+  name: 'go',
+  version: '1.25',
+  versionArgument: 'version',
+  accepts: /go1\.(2[5-9]|[3-9]\d)/,
+  conda: { package: 'go-nocgo' },
+};
+
 export const MYSQL = { name: 'mysqld', version: '8.4', accepts: /Ver 8\.4\./, conda: { package: 'mysql-server' } };
 
 /**

@@ -1,11 +1,9 @@
 import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
 import ava from 'ava';
 import { HOUR_MS } from '../../../control-plane/core/clock.ts';
 import { imageStanding } from '../../../control-plane/findings/ingest.ts';
-import { ENGINE_SETTINGS, needingEngines } from '../../support/engines.ts';
+import { buildGo, ENGINE_SETTINGS, needingEngines } from '../../support/engines.ts';
 import { digestOf, folderWith, publishImage, registryCall } from '../../support/registry.ts';
-import { mustRun } from '../../support/run.ts';
 import { withSites } from '../../support/site.ts';
 import { afterJobs, createRepository, findingsOf, importRecords, osvRecord, reconcile, scannedOrg } from './support.ts';
 
@@ -87,8 +85,7 @@ onMysql('an index is scanned as one, image_cve goes by it, and findings follow a
 async function goBinary(...flags) {
   const source = 'package main\nimport ("encoding/hex"; "os")\nfunc main() { println(hex.Dump([]byte(os.Args[0]))) }\n';
   const cwd = folderWith({ 'go.mod': 'module example.com/app\ngo 1.21\n', 'main.go': source });
-  await mustRun('go', ['build', '-o', 'app', ...flags], { cwd, env: { CGO_ENABLED: '0', GOTOOLCHAIN: 'local' } });
-  return readFileSync(join(cwd, 'app'));
+  return readFileSync(await buildGo(cwd, ...flags));
 }
 
 const inHex = (id, symbol) =>
