@@ -10,7 +10,7 @@ const textOrNull = z.string().nullable();
 
 const reachabilitySchema = z.object({
   verdict: z.enum(VERDICTS),
-  level: z.enum(['function', 'import']).nullable(),
+  level: z.enum(['function', 'import']),
   reason_unknown: z.enum(UNKNOWN_REASONS).nullable(),
   engine: textOrNull,
   engine_version: textOrNull,

@@ -45,7 +45,7 @@ export interface JavaScriptEvidence {
 
 export interface Reachability {
   verdict: (typeof VERDICTS)[number];
-  level: 'function' | 'import' | null;
+  level: 'function' | 'import';
   reason_unknown: (typeof UNKNOWN_REASONS)[number] | null;
   engine: string | null;
   engine_version: string | null;
@@ -58,7 +58,7 @@ export interface Reachability {
 export function notAnalysed(advisoryId: string | null): Reachability {
   return {
     verdict: 'unknown',
-    level: null,
+    level: 'function',
     reason_unknown: 'not_analysed',
     engine: null,
     engine_version: null,

@@ -25,7 +25,7 @@ export const unreachable = (evidence: GoEvidence | JavaScriptEvidence): Outcome 
 
 export const unknown = (reason: UnknownReason, evidence: Outcome['evidence'] = null): Outcome => ({
   verdict: 'unknown',
-  level: null,
+  level: reason === 'no_symbol_data' ? 'import' : 'function',
   reason_unknown: reason,
   evidence,
 });

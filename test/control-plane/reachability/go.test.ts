@@ -3,10 +3,9 @@ import { join } from 'node:path';
 import ava from 'ava';
 import { installEngine } from '../../../control-plane/engines/install.ts';
 import { analyseImage } from '../../../control-plane/reachability/index.ts';
-import { ENGINE_HOST } from '../../support/engines.ts';
+import { buildGo, ENGINE_HOST } from '../../support/engines.ts';
 import { folderWith } from '../../support/npm-registry.ts';
 import { needing } from '../../support/programs.ts';
-import { mustRun } from '../../support/run.ts';
 
 const MODULE = 'example.com/parser';
 
@@ -18,8 +17,7 @@ async function build(call, ...flags) {
     [`vendor/${MODULE}/parser.go`]:
       'package parser\ntype Reader struct{}\nfunc (r *Reader) Parse() { println(1) }\n//go:noinline\nfunc Format() { println(2) }\n',
   });
-  await mustRun('go', ['build', '-trimpath', '-o', 'app', ...flags], { cwd, env: { CGO_ENABLED: '0' } });
-  return join(cwd, 'app');
+  return buildGo(cwd, ...flags);
 }
 
 const { test, got: binaries } = await needing(ava, async () => {
@@ -84,6 +82,14 @@ test('a binary without the function is unreachable only when the record names fu
 
 test('a stripped binary gives no_symbol_table, whatever the others show', async (t) => {
   t.deepEqual(await verdicts(imageWith('other', 'stripped')), ['no_symbol_table']);
+});
+
+test('an unknown verdict has a level too', async (t) => {
+  const findings = [findingOf([{ path: `${MODULE}/unused` }]), { ...PARSE, version: '0.5.0' }];
+  t.like(await analyse(imageWith('other'), findings), [
+    { verdict: 'unknown', level: 'import' },
+    { verdict: 'unknown', level: 'function' },
+  ]);
 });
 
 test('a damaged binary and an overrun leave it unknown', async (t) => {
