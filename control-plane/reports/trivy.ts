@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { licenceOf } from './licences.ts';
 import { type Package, packageNamed, packageOf } from './purl.ts';
+import { type ReadOptions, ReportError } from './report.ts';
 import { listOf, optionalText, type Reading, severityOfWord, shaped } from './shape.ts';
 import { vulnerable } from './vulnerable.ts';
 
@@ -38,8 +39,25 @@ function packageFrom(purl: string | null | undefined, name: string, version?: st
   return (purl && packageOf(purl)) || packageNamed('generic', name, version);
 }
 
-export function readTrivy(document: unknown): Reading {
-  const { Results } = shaped('Trivy JSON', schema, document);
+/** The format does not say which of Trivy's scanners ran, so a report that finds nothing is judged by its signs. */
+function doubtAbout(
+  document: object,
+  { Results }: z.output<typeof schema>,
+  { scanner }: ReadOptions,
+): string | undefined {
+  if (Results.some(({ Vulnerabilities }) => Vulnerabilities.length > 0)) return undefined;
+  const classes = Results.map(({ Class }) => Class ?? '');
+  const isOfOtherThings = classes.length > 0 && classes.every((name) => /^(secret|config|license)/.test(name));
+  if (!('Results' in document) || isOfOtherThings) return 'shows no lockfile or package that Trivy read';
+  if (scanner === 'licenses' || !classes.some((name) => name.startsWith('license'))) return undefined;
+  return 'is of a licence scan, with no sign that Trivy also ran with --scanners vuln';
+}
+
+export function readTrivy(document: unknown, options: ReadOptions): Reading {
+  const parsed = shaped('Trivy JSON', schema, document);
+  const doubt = !options.isVouchedFor && doubtAbout(document as object, parsed, options);
+  if (doubt) throw new ReportError(`${doubt}: give outcome=complete if it is a clean scan`);
+  const { Results } = parsed;
   const findings = Results.flatMap(({ Target, Class, Vulnerabilities }) =>
     Vulnerabilities.map((one) =>
       vulnerable(

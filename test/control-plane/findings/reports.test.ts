@@ -153,3 +153,20 @@ test("paths lose the runner's folder, and images their registry", (t) => {
   t.deepEqual(imageOf('git.example.org:3000/acme/team/web:1.2', 'acme'), { image: 'team/web', tag: '1.2' });
   t.is(imageOf('Acme/web', 'acme').image, 'web');
 });
+
+test('Trivy JSON that shows no search for vulnerabilities is clean only on the word of its sender', (t) => {
+  const lockfile = { ...report('trivy.json').Results[0], Vulnerabilities: undefined };
+  const trivy = (Results) => ({ SchemaVersion: 2, Results });
+  const licences = trivy([lockfile, { Target: 'package-lock.json', Class: 'license' }]);
+  for (const [doubtful, message] of [
+    [trivy(undefined), /no lockfile/],
+    [trivy([{ Target: 'Dockerfile', Class: 'config' }]), /no lockfile/],
+    [licences, /--scanners vuln/],
+  ]) {
+    t.throws(() => read('deps', doubtful), { instanceOf: ReportError, message });
+    t.deepEqual(read('deps', doubtful, { isVouchedFor: true }).findings, []);
+  }
+  t.throws(() => read('licenses', trivy(undefined)), { message: /no lockfile/ });
+  t.deepEqual(read('licenses', licences).findings, []);
+  t.deepEqual(read('deps', trivy([lockfile, { Target: '.env', Class: 'secret' }])).findings, []);
+});
