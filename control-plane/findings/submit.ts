@@ -1,8 +1,6 @@
 import { randomUUID } from 'node:crypto';
-import { createWriteStream } from 'node:fs';
-import { mkdir, rm } from 'node:fs/promises';
+import { type FileHandle, mkdir, open, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { pipeline } from 'node:stream/promises';
 import type { Request } from 'express';
 import type { z } from 'zod';
 import { requireScope } from '../http/authorize.ts';
@@ -63,13 +61,11 @@ async function receive({ home }: Services, request: Request, options: ReadOption
   if (request.is('multipart') || !/^(|identity|gzip)$/i.test(request.headers['content-encoding'] ?? '')) {
     throw new Problem('unsupported-media-type', 'Send JSON as the whole body, plain or in gzip.');
   }
-  const folder = join(home, 'uploads');
-  await mkdir(folder, { recursive: true, mode: 0o700 });
-  const path = join(folder, randomUUID());
+  const file = await namelessFile(join(home, 'uploads'));
   try {
     if (Number(request.headers['content-length']) > MAX_REPORT_BYTES) throw tooLarge();
-    await pipeline(bounded(request), createWriteStream(path, { mode: 0o600 }));
-    return await readReport(path, options);
+    await writeFile(file, bounded(request));
+    return await readReport(file.fd, options);
   } catch (error) {
     if (request.readableAborted) throw invalidField('body', 'was cut short');
     if (!(error instanceof ReportError)) throw error;
@@ -77,8 +73,17 @@ async function receive({ home }: Services, request: Request, options: ReadOption
     if (error.isTooLarge) throw new Problem('body-too-large', `The report ${error.message}.`);
     throw invalidField('report', error.message);
   } finally {
-    await rm(path, { force: true });
+    await file.close();
   }
+}
+
+/** A report may quote source code and credentials. A file without a name goes with its process, however that ends. */
+async function namelessFile(folder: string): Promise<FileHandle> {
+  await mkdir(folder, { recursive: true, mode: 0o700 });
+  const path = join(folder, randomUUID());
+  const file = await open(path, 'wx+', 0o600);
+  await rm(path);
+  return file;
 }
 
 async function* bounded(request: Request): AsyncGenerator<Buffer, void> {

@@ -9,12 +9,12 @@ export type Answer = { report: Report } | { fault: string; isTooLarge: boolean }
 let running = 0;
 const waiting: (() => void)[] = [];
 
-/** Reads a report on a thread of its own. Throws `ReportError` for one that is wrong, cut short or too large. */
-export async function readReport(path: string, options: ReadOptions): Promise<Report> {
+/** Reads a path or a descriptor on a thread of its own. Throws `ReportError` for a report that is wrong, cut or too large. */
+export async function readReport(file: string | number, options: ReadOptions): Promise<Report> {
   if (running < THREADS) running++;
   else await new Promise<void>((resume) => waiting.push(resume));
   try {
-    const answer = await ask(path, options);
+    const answer = await ask(file, options);
     if ('fault' in answer) throw new ReportError(answer.fault, answer.isTooLarge);
     return answer.report;
   } finally {
@@ -24,10 +24,10 @@ export async function readReport(path: string, options: ReadOptions): Promise<Re
   }
 }
 
-function ask(path: string, options: ReadOptions): Promise<Answer> {
+function ask(file: string | number, options: ReadOptions): Promise<Answer> {
   return new Promise((resolve, reject) => {
     new Worker(new URL('./thread.js', import.meta.url), {
-      workerData: { path, options },
+      workerData: { file, options },
       resourceLimits: { maxOldGenerationSizeMb: HEAP_MB },
     })
       .once('message', resolve)
