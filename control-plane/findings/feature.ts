@@ -1,6 +1,7 @@
 import type { Feature } from '../feature.ts';
 import { findings, scans } from '../migrations/0009-findings.ts';
 import { expire } from '../retention/rule.ts';
+import { retireDeletedRef } from './retire.ts';
 import { FINDINGS_ROUTES } from './routes.ts';
 import { commitStatus } from './status.ts';
 import { AUTO_RESOLVE } from './terms.ts';
@@ -9,6 +10,7 @@ export const findingsFeature: Feature = {
   name: 'Findings',
   routes: FINDINGS_ROUTES,
   jobs: [commitStatus],
+  onForgeEvent: { delete: retireDeletedRef },
   retention: [
     // A person's dismissal is kept, for the day that the finding returns.
     expire(findings, { by: 'cleared_at', org: 'org_id', where: { dismissed_by: AUTO_RESOLVE } }),

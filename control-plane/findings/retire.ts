@@ -1,4 +1,6 @@
 import { Op } from 'sequelize';
+import type { Payload } from '../../plugin/events/payloads.ts';
+import { commitOf } from '../../plugin/statuses.ts';
 import type { Where } from '../database/rows.ts';
 import { componentSubjects, componentUsages, findings, scans, scanTargets } from '../migrations/0009-findings.ts';
 import type { Services } from '../services.ts';
@@ -8,6 +10,16 @@ import { NO_VERDICT } from './write.ts';
 export function retireRepository(services: Services, orgId: number, repoId: number, ref?: string): Promise<void> {
   const which = { repo_id: repoId, ...(ref !== undefined && { ref }) };
   return retire(services, orgId, { ...which, image: null }, { ...which, kind: 'repository' });
+}
+
+/** An event may come late, when the name is in use again, so the forge has the last word. */
+export async function retireDeletedRef(event: Payload<'delete'>, services: Services): Promise<void> {
+  const { id, owner } = event.repository;
+  const ref = `refs/${event.ref_type === 'tag' ? 'tags' : 'heads'}/${event.ref}`;
+  if (!(await services.db.of(scanTargets).find({ org_id: owner.id, repo_id: id, ref }))) return;
+  const repository = await services.directory.repositoryById(id);
+  if (repository && (await commitOf(services.forge, repository, ref))) return;
+  await retireRepository(services, owner.id, id, ref);
 }
 
 /** For a digest that the registry no longer has. Its components stay current while a deployment runs it. */

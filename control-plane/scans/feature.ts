@@ -23,9 +23,10 @@ export const scansFeature: Feature = {
     },
 
     async package({ package: version }, services) {
-      const basis = version.type === 'container' && (await imageBasis(services, version.owner.id));
-      const org = basis && (await tenantById(services, version.owner.id));
+      const org = version.type === 'container' && (await tenantById(services, version.owner.id));
       if (!org) return;
+      // Also without engines: what CI has reported of an image must end with the image.
+      const basis = await imageBasis(services, org.id);
       await refreshVersion(services, org, version);
       await settleImage(services, org.id, version.name.toLowerCase(), { basis, limit: 10 });
     },

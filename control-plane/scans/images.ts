@@ -1,6 +1,6 @@
 import { later, MINUTE_MS } from '../core/clock.ts';
 import type { RowOf } from '../database/table.ts';
-import { retireImage } from '../findings/ingest.ts';
+import { imageStanding, retireImage } from '../findings/ingest.ts';
 import { defineJobKind } from '../jobs/kind.ts';
 import { enqueue } from '../jobs/queue.ts';
 import { imageDigests, imageVersions } from '../migrations/0011-scans.ts';
@@ -54,7 +54,7 @@ export async function settleImage(
   services: Services,
   orgId: number,
   image: string,
-  { basis, limit }: { basis: string; limit: number },
+  { basis, limit }: { basis: string | undefined; limit: number },
 ): Promise<number> {
   const { db, clock } = services;
   const which = { org_id: orgId, image };
@@ -73,13 +73,18 @@ export async function settleImage(
 
   // What a moved tag leaves behind goes only after its successor's scan, or an unscanned push would clear findings.
   const newest = present.find(({ is_image, parent }) => is_image && parent === null);
-  if (!newest || (newest.basis !== null && newest.retry_at === null)) {
+  const isScanned = async (row: Digest): Promise<boolean> =>
+    basis === undefined
+      ? (await imageStanding(services, orgId, image, row.digest))?.outcome === 'complete'
+      : row.basis !== null && row.retry_at === null;
+  if (!newest || (await isScanned(newest))) {
     for (const { id, digest } of rows.filter((row) => !stored.has(row.digest))) {
       await retireImage(services, orgId, image, digest);
       await db.of(imageDigests).delete({ id });
     }
   }
 
+  if (basis === undefined) return 0;
   const unscannedFirst = present.toSorted((a, b) => Number(a.basis !== null) - Number(b.basis !== null));
   const owed = unscannedFirst.filter((row) => isOwed(services, row, basis)).slice(0, limit);
   for (const { digest } of owed) {

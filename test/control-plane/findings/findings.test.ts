@@ -1,4 +1,6 @@
+import { once } from 'node:events';
 import { readdirSync } from 'node:fs';
+import { request } from 'node:http';
 import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import ava from 'ava';
@@ -11,8 +13,12 @@ import {
   storeReachability,
 } from '../../../control-plane/findings/ingest.ts';
 import { notAnalysed } from '../../../control-plane/findings/terms.ts';
+import { imageVersions } from '../../../control-plane/migrations/0011-scans.ts';
 import { componentRows } from '../../../control-plane/inventory/service.ts';
 import { epssScores } from '../../../control-plane/migrations/0009-findings.ts';
+import { API_PATH } from '../../../control-plane/services.ts';
+import { eventually } from '../../support/intake.ts';
+import { publishImage, registryCall } from '../../support/registry.ts';
 import { withSites } from '../../support/site.ts';
 import { osv, report, reportFile, reportPath, sarif, sbom, shopOn } from './support.ts';
 
@@ -178,6 +184,18 @@ onSqlite('a report may be the body itself, and a bad one changes nothing', async
   t.deepEqual(readdirSync(join(site.home, 'uploads')), []);
 });
 
+onSqlite('a report on its way in is in no file that a killed process would leave', async (t, site) => {
+  const shop = await shopOn(site);
+  const url = `${site.url}${API_PATH}${shop.base('sast')}/scans?repo=shop&ref=main&commit=${shop.tip}`;
+  const sending = request(url, { method: 'POST', headers: { authorization: `Bearer ${shop.api.token}` } });
+  const answer = once(sending, 'response');
+  // More than sockets hold, so the server has begun to store it.
+  await new Promise((sent) => sending.write(Buffer.alloc(32 * 2 ** 20, ' '), sent));
+  t.deepEqual(readdirSync(join(site.home, 'uploads')), []);
+  sending.end(JSON.stringify(sarif([['one', 1]])));
+  t.is((await answer)[0].resume().statusCode, 201);
+});
+
 onSqlite('members and scopes reach only what is theirs', async (t, site) => {
   const shop = await shopOn(site);
   const { org } = shop;
@@ -305,4 +323,30 @@ onBoth('the inventory says where a version runs, and keeps ended uses 180 days',
     await site.runCronJob('retention');
     t.is((await shop.usages('is_current=false')).length, left);
   }
+});
+
+onSqlite('what CI reported of a branch, a tag or an image ends when that is deleted', async (t, site) => {
+  const shop = await shopOn(site);
+  const { org, native } = shop;
+  const { forge } = org.owner;
+  await site.hearForge(t);
+  const afterEvents = (look) => eventually(async () => (await site.runDueJobs(), look()));
+  await forge.call('POST', `${native}/branches`, { new_branch_name: 'fix/one' });
+  await forge.call('POST', `${native}/tags`, { tag_name: 'v1' });
+  const { manifest } = await publishImage(site, org, { name: 'web', tag: 'v1' });
+  await afterEvents(() => site.services.db.of(imageVersions).count({ org_id: org.id }));
+  const flawed = osv([['left', 'CVE-2099-1', 9]]);
+  for (const ref of ['main', 'fix/one', 'refs/tags/v1']) {
+    await shop.submit('deps', flawed, { target: { repo: 'shop', ref, commit: shop.tip } });
+  }
+  await shop.submit('images', flawed, { target: { image: 'web', digest: manifest.digest } });
+  const standing = async () =>
+    [...(await shop.findings('deps')), ...(await shop.findings('images'))].filter(({ cleared_at }) => !cleared_at);
+  t.is((await standing()).length, 4);
+
+  await forge.call('DELETE', `${native}/branches/fix/one`);
+  await forge.call('DELETE', `${native}/tags/v1`);
+  await registryCall(site, org.owner, 'DELETE', `/v2/${org.slug}/web/manifests/v1`);
+  await afterEvents(async () => (await standing()).length === 1);
+  t.like(await standing(), [{ ref: 'refs/heads/main' }]);
 });
