@@ -1,5 +1,6 @@
 import { accessLogFeature } from './access-log/feature.ts';
 import { auditFeature } from './audit/feature.ts';
+import { consoleFeature } from './console/feature.ts';
 import type { Feature } from './feature.ts';
 import { federationFeature } from './federation/feature.ts';
 import { intakeFeature } from './intake/feature.ts';
@@ -36,5 +37,6 @@ export const FEATURES: Feature[] = [
   scansFeature,
   webhooksFeature,
   openApiFeature(() => FEATURES),
+  consoleFeature,
   plannedFeature,
 ];

@@ -1,0 +1,73 @@
+import type { Operations, Schemas } from '#operations';
+
+const API_PATH = '/_app/api/v1';
+
+export type Operation = keyof Operations;
+export type Input<Name extends Operation> = Operations[Name]['input'];
+export type Answer<Name extends Operation> = Operations[Name]['answer'];
+export type Body<Name extends Operation> = Input<Name> extends { body?: infer Given } ? NonNullable<Given> : never;
+export type Query<Name extends Operation> = Input<Name> extends { query?: infer Given } ? NonNullable<Given> : never;
+/** The input may be left out when no part of it is required. */
+export type InputArgument<Name extends Operation> = object extends Input<Name> ? [Input<Name>?] : [Input<Name>];
+
+export interface AnyInput {
+  params?: Record<string, unknown>;
+  query?: Record<string, unknown>;
+  body?: unknown;
+}
+
+export class ApiError extends Error {
+  /** A status of 0 means that no answer came. */
+  constructor(
+    readonly status: number,
+    detail: string,
+    readonly errors: NonNullable<Schemas['Problem']['errors']> = [],
+  ) {
+    super(detail);
+  }
+}
+
+/** Tells of a `change` after each write that succeeded, and of `unauthorized` when the session has ended. */
+export const apiEvents = new EventTarget();
+
+/** Where an operation is, as for a link that downloads. Empty values are left out of the query. */
+export function addressOf<Name extends Operation>(operation: Name, ...[input]: InputArgument<Name>): string {
+  return anyAddressOf(operation, input);
+}
+
+function anyAddressOf(operation: string, { params = {}, query = {} }: AnyInput = {}): string {
+  const path = operation
+    .split(' ')[1]!
+    .replace(/\{(\w+)\}/g, (_, name: string) => encodeURIComponent(String(params[name])));
+  const search = new URLSearchParams();
+  for (const [name, given] of Object.entries(query)) {
+    for (const value of [given ?? ''].flat() as (string | number)[])
+      if (value !== '') search.append(name, String(value));
+  }
+  return API_PATH + path + (search.size ? `?${search.toString()}` : '');
+}
+
+/** `await api('POST /orgs/{slug}/tokens', { params: { slug }, body })`. Throws an `ApiError`. */
+export function api<Name extends Operation>(operation: Name, ...[input]: InputArgument<Name>): Promise<Answer<Name>> {
+  return send(operation, input) as Promise<Answer<Name>>;
+}
+
+export async function send(operation: string, input: AnyInput = {}): Promise<unknown> {
+  const method = operation.split(' ')[0];
+  const hasBody = input.body !== undefined;
+  const response = await fetch(anyAddressOf(operation, input), {
+    method,
+    headers: { 'X-Forgeward-Console': '1', ...(hasBody && { 'Content-Type': 'application/json' }) },
+    ...(hasBody && { body: JSON.stringify(input.body) }),
+  }).catch(() => {
+    throw new ApiError(0, 'The server cannot be reached. Check your connection.');
+  });
+  const answer: unknown = await response.json().catch(() => undefined);
+  if (!response.ok) {
+    const problem = answer as Schemas['Problem'] | undefined;
+    if (response.status === 401) apiEvents.dispatchEvent(new Event('unauthorized'));
+    throw new ApiError(response.status, problem?.detail ?? `The server answered ${response.status}.`, problem?.errors);
+  }
+  if (method !== 'GET') apiEvents.dispatchEvent(new Event('change'));
+  return answer;
+}

@@ -1,0 +1,148 @@
+import type { VNode } from 'preact';
+import { SCOPES } from '../../../tokens/scopes.ts';
+import { api, type Body } from '../api/client.ts';
+import { type Paged, type Row, usePaged } from '../api/hooks.ts';
+import type { PageProps } from '../shell/page-entry.ts';
+import {
+  Badge,
+  Choices,
+  type Columns,
+  Empty,
+  Field,
+  FormButton,
+  Page,
+  PagedTable,
+  ShownOnce,
+  Time,
+} from '../ui/index.ts';
+
+type Credential = Row<'GET /users/me/tokens', 'tokens'>;
+
+interface CredentialsProps<Item> {
+  title: string;
+  intro: string;
+  noun: string;
+  maxDays: number;
+  list: Paged<Item>;
+  columns?: Columns<Item>;
+  /** Gives the values to show once, by label. */
+  create: (body: Body<'POST /users/me/tokens'>) => Promise<Record<string, string>>;
+  revoke: (id: number) => Promise<unknown>;
+}
+
+const SCOPE_LABELS = Object.fromEntries(SCOPES.map((scope) => [scope, scope === '*' ? '* (everything)' : scope]));
+
+function Credentials<Item extends Credential>(props: CredentialsProps<Item>): VNode {
+  const { title, intro, noun, maxDays, list, columns, create, revoke } = props;
+  const newButton = (
+    <FormButton
+      primary
+      label={`New ${noun}`}
+      submit={`Create ${noun}`}
+      onSubmit={async (values) => (
+        <ShownOnce
+          values={
+            await create({
+              name: values.text('name'),
+              scopes: values.all('scopes'),
+              ttl_days: values.number('ttl_days'),
+            })
+          }
+        />
+      )}
+    >
+      <Field
+        name="name"
+        label="Name"
+        required
+        hint="What will use it, so that you know what breaks when you revoke it."
+      />
+      <Field name="ttl_days" label="Lifetime in days" type="number" value={90} min={1} max={maxDays} required />
+      <Choices
+        name="scopes"
+        label="Scopes"
+        options={SCOPE_LABELS}
+        hint="A write scope does not include its read scope."
+      />
+    </FormButton>
+  );
+  return (
+    <Page title={title} intro={intro} actions={newButton}>
+      <PagedTable
+        label={title}
+        list={list}
+        empty={<Empty title={`No ${noun}s yet`}>Choose “New {noun}” to let a program call the API.</Empty>}
+        columns={{
+          Name: ({ name }) => <strong>{name}</strong>,
+          ...columns,
+          Scopes: ({ scopes }) => scopes.map((scope) => <Badge>{scope}</Badge>),
+          'Last used': ({ last_used_at }) => <Time at={last_used_at} otherwise="Never" />,
+          Expires: ({ expires_at }) =>
+            new Date(expires_at) < new Date() ? (
+              <Badge tone="warning">Expired</Badge>
+            ) : (
+              <Time at={expires_at} dateOnly />
+            ),
+          Actions: ({ id, name }) => (
+            <FormButton
+              danger
+              label="Revoke"
+              title={`Revoke “${name}”?`}
+              done={`Revoked “${name}”.`}
+              onSubmit={() => revoke(id)}
+            >
+              <p>Whatever uses it stops working at once. This cannot be undone.</p>
+            </FormButton>
+          ),
+        }}
+      />
+    </Page>
+  );
+}
+
+export function PersonalTokens(): VNode {
+  return (
+    <Credentials
+      title="My tokens"
+      intro="A personal access token calls Forgeward's API as you. Git and the registries take the forge's own tokens."
+      noun="token"
+      maxDays={365}
+      list={usePaged('GET /users/me/tokens', 'tokens')}
+      create={async (body) => ({ Token: (await api('POST /users/me/tokens', { body })).token })}
+      revoke={(id) => api('DELETE /users/me/tokens/{id}', { params: { id } })}
+    />
+  );
+}
+
+export function OrgTokens({ slug }: PageProps): VNode {
+  return (
+    <Credentials
+      title="Org tokens"
+      intro="An org token acts for the organisation, and keeps working when its maker leaves."
+      noun="token"
+      maxDays={90}
+      list={usePaged('GET /orgs/{slug}/tokens', 'tokens', { params: { slug } })}
+      columns={{ 'Created by': ({ created_by }) => created_by }}
+      create={async (body) => ({ Token: (await api('POST /orgs/{slug}/tokens', { params: { slug }, body })).token })}
+      revoke={(id) => api('DELETE /orgs/{slug}/tokens/{id}', { params: { slug, id } })}
+    />
+  );
+}
+
+export function OAuthClients({ slug }: PageProps): VNode {
+  return (
+    <Credentials
+      title="OAuth clients"
+      intro="A client trades its id and secret for one-hour tokens, by the client credentials grant."
+      noun="client"
+      maxDays={365}
+      list={usePaged('GET /orgs/{slug}/oauth-clients', 'oauth_clients', { params: { slug } })}
+      columns={{ 'Client id': ({ client_id }) => <code>{client_id}</code> }}
+      create={async (body) => {
+        const client = await api('POST /orgs/{slug}/oauth-clients', { params: { slug }, body });
+        return { 'Client id': client.client_id, 'Client secret': client.client_secret };
+      }}
+      revoke={(id) => api('DELETE /orgs/{slug}/oauth-clients/{id}', { params: { slug, id } })}
+    />
+  );
+}

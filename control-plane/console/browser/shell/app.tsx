@@ -1,0 +1,83 @@
+import type { VNode } from 'preact';
+import { useEffect, useErrorBoundary, useState } from 'preact/hooks';
+import { type ApiError, apiEvents, send } from '../api/client.ts';
+import { PAGES } from '../pages/index.ts';
+import { Empty, Failure, Page, Spinner } from '../ui/index.ts';
+import { homeOf, Layout } from './layout.tsx';
+import type { PageEntry } from './page-entry.ts';
+import { matchPath, navigate, ROOT, useAddress } from './router.ts';
+import { orgOf, type Session, SessionContext, useSession } from './session.ts';
+import { SignIn } from './sign-in.tsx';
+
+export function findPage(path: string): { entry: PageEntry; params: Record<string, string> } | undefined {
+  return PAGES.flatMap((entry) => {
+    const params = matchPath(entry.path, path);
+    return params ? [{ entry, params }] : [];
+  })[0];
+}
+
+export function App(): VNode {
+  const { pathname } = useAddress();
+  const [{ session, error }, setState] = useState<{ session?: Session | null; error?: ApiError }>({});
+  const load = (): void =>
+    void send('GET /session').then(
+      (answer) => setState({ session: answer as Session }),
+      (failure: ApiError) => setState(failure.status === 401 ? { session: null } : { error: failure }),
+    );
+  useEffect(() => {
+    apiEvents.addEventListener('unauthorized', () => setState({ session: null }));
+    load();
+  }, []);
+
+  if (session === null) return <SignIn />;
+  if (!session) return <main class="alone">{error ? <Failure error={error} retry={load} /> : <Spinner />}</main>;
+  return (
+    <SessionContext.Provider value={session}>
+      <Layout path={pathname} slug={findPage(pathname)?.params.slug}>
+        <CurrentPage key={pathname} path={pathname} />
+      </Layout>
+    </SessionContext.Provider>
+  );
+}
+
+function CurrentPage({ path }: { path: string }): VNode {
+  const session = useSession();
+  const [fault] = useErrorBoundary(reportError) as [Error | undefined, unknown];
+  if (fault) return <Failure error={fault} retry={() => location.reload()} />;
+  if (matchPath('', path)) return <Home />;
+  const found = findPage(path);
+  if (!found) return <DeadEnd title="Page not found" advice="Check the address for a slip." />;
+
+  const { entry, params } = found;
+  const role = orgOf(session, params.slug)?.role;
+  if (params.slug && !role) {
+    return <DeadEnd title="Organisation not found" advice="It does not exist, or you are not one of its members." />;
+  }
+  if (role === 'member' && !entry.forMembers) {
+    return <DeadEnd title="For owners only" advice="Ask an owner of this organisation." />;
+  }
+  return <entry.component slug="" id="" {...params} />;
+}
+
+function Home(): VNode {
+  const home = homeOf(useSession());
+  useEffect(() => void (home && navigate(home, { replace: true })), []);
+  if (home) return <Spinner />;
+  return (
+    <Page title="Welcome">
+      <Empty title="You are in no organisation yet">
+        Ask an owner to add you to one, or <a href="/org/create">create one in the forge</a>.
+      </Empty>
+    </Page>
+  );
+}
+
+function DeadEnd({ title, advice }: { title: string; advice: string }): VNode {
+  return (
+    <Page title={title} intro={advice}>
+      <p>
+        <a href={`${ROOT}/`}>Go to the start page</a>
+      </p>
+    </Page>
+  );
+}

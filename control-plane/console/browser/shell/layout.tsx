@@ -1,0 +1,145 @@
+import type { ComponentChildren, VNode } from 'preact';
+import { useEffect, useRef, useState } from 'preact/hooks';
+import { send } from '../api/client.ts';
+import { PAGES } from '../pages/index.ts';
+import { ActionButton, Notices } from '../ui/index.ts';
+import { Logo } from './logo.tsx';
+import { navigate, orgPath, ROOT } from './router.ts';
+import { orgOf, type Session, useSession } from './session.ts';
+
+interface MenuLink {
+  group: string;
+  label: string;
+  href: string;
+}
+
+/** The side menu of an area: `orgs`, `partner` or `operator`. */
+function menuOf(session: Session, area = '', slug = ''): MenuLink[] {
+  const role = orgOf(session, slug)?.role;
+  return PAGES.flatMap(({ path, menu, forMembers }) => {
+    const isOpen = area !== 'orgs' || role === 'owner' || (role && forMembers);
+    if (!menu || path.split('/')[1] !== area || !isOpen) return [];
+    return [{ group: menu[0], label: menu[1], href: ROOT + path.replace(':slug', encodeURIComponent(slug)) }];
+  });
+}
+
+const startOf = (session: Session, area: string, slug?: string): string | undefined =>
+  menuOf(session, area, slug)[0]?.href;
+
+export function homeOf(session: Session): string | undefined {
+  if (session.orgs[0]) return startOf(session, 'orgs', session.orgs[0].slug);
+  if (session.is_partner) return startOf(session, 'partner');
+  return session.is_operator ? startOf(session, 'operator') : undefined;
+}
+
+export function Layout({ path, slug, children }: { path: string; slug?: string; children: ComponentChildren }): VNode {
+  const session = useSession();
+  const area = path.split('/')[2];
+  const links = menuOf(session, area, slug);
+  const main = useRef<HTMLElement>(null);
+  const firstPath = useRef<string | undefined>(path);
+  useEffect(() => {
+    // As after a page load, the keyboard and the screen reader start at the new page.
+    if (path === firstPath.current) return;
+    firstPath.current = undefined;
+    main.current?.focus({ preventScroll: true });
+    scrollTo(0, 0);
+  }, [path]);
+  return (
+    <>
+      <a class="skip" href="#content">
+        Skip to the content
+      </a>
+      <TopBar area={area} slug={slug} />
+      <div class={links.length ? 'columns' : 'column'}>
+        {links.length > 0 && <SideMenu key={path} links={links} path={path} slug={slug} />}
+        <main id="content" tabIndex={-1} ref={main}>
+          {children}
+        </main>
+      </div>
+      <Notices />
+    </>
+  );
+}
+
+function TopBar({ area, slug }: { area?: string; slug?: string }): VNode {
+  const session = useSession();
+  const org = orgOf(session, slug) ?? session.orgs[0];
+  const areas = [
+    ['orgs', 'Organisation', org && startOf(session, 'orgs', org.slug)],
+    ['partner', 'Partner', session.is_partner && startOf(session, 'partner')],
+    ['operator', 'Operator', session.is_operator && startOf(session, 'operator')],
+    ['tokens', 'My tokens', session.user && `${ROOT}/tokens`],
+  ] as const;
+  const signOut = async (): Promise<void> => {
+    await send('DELETE /session');
+    location.assign(`${ROOT}/`);
+  };
+  return (
+    <header class="top-bar">
+      <a class="brand" href={`${ROOT}/`}>
+        <Logo /> Forgeward
+      </a>
+      <nav aria-label="Areas">
+        {areas.map(
+          ([name, label, href]) =>
+            href && (
+              <a href={href} aria-current={name === area ? 'true' : undefined}>
+                {label}
+              </a>
+            ),
+        )}
+        <a href="/">Forge</a>
+        <a href={`${ROOT}/docs`}>API</a>
+      </nav>
+      <span class="account">
+        <span class="muted">{session.name}</span>
+        <ActionButton label="Sign out" action={signOut} />
+      </span>
+    </header>
+  );
+}
+
+function SideMenu({ links, path, slug }: { links: MenuLink[]; path: string; slug?: string }): VNode {
+  const session = useSession();
+  const [isOpen, setOpen] = useState(false);
+  const current = links
+    .filter(({ href }) => `${path}/`.startsWith(`${href}/`))
+    .sort((a, b) => b.href.length - a.href.length)[0];
+  const switchTo = (other: string): void => {
+    const samePage = menuOf(session, 'orgs', other).find(({ label }) => label === current?.label);
+    navigate(samePage?.href ?? startOf(session, 'orgs', other) ?? orgPath(other));
+  };
+  return (
+    <nav class={isOpen ? 'side-menu open' : 'side-menu'} aria-label="Pages">
+      <div class="side-head">
+        {slug && (
+          <select
+            aria-label="Organisation"
+            value={orgOf(session, slug)?.slug}
+            onChange={(event) => switchTo(event.currentTarget.value)}
+          >
+            {session.orgs.map((org) => (
+              <option value={org.slug}>{org.display_name}</option>
+            ))}
+          </select>
+        )}
+        <button type="button" aria-expanded={isOpen} onClick={() => setOpen(!isOpen)}>
+          Menu
+        </button>
+      </div>
+      {[...new Set(links.map(({ group }) => group))].map((group) => (
+        <div class="side-group">
+          {group && <p>{group}</p>}
+          {links
+            .filter((link) => link.group === group)
+            .map((link) => (
+              <a href={link.href} aria-current={link === current ? 'page' : undefined}>
+                {link.label}
+              </a>
+            ))}
+        </div>
+      ))}
+    </nav>
+  );
+}

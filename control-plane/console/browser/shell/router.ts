@@ -1,0 +1,46 @@
+import { useLayoutEffect, useState } from 'preact/hooks';
+
+export const ROOT = '/_app';
+
+export function navigate(address: string, { replace = false } = {}): void {
+  history[replace ? 'replaceState' : 'pushState'](null, '', address);
+  dispatchEvent(new PopStateEvent('popstate'));
+}
+
+export function useAddress(): URL {
+  const [, setHref] = useState(location.href);
+  useLayoutEffect(() => {
+    const update = (): void => setHref(location.href);
+    addEventListener('popstate', update);
+    return () => removeEventListener('popstate', update);
+  }, []);
+  return new URL(location.href);
+}
+
+/** The values of a pattern's `:names`, if the path fits it. */
+export function matchPath(pattern: string, path: string): Record<string, string> | undefined {
+  const fit = new RegExp(`^${ROOT}${pattern.replace(/:(\w+)/g, '(?<$1>[^/]+)')}/?$`).exec(path);
+  if (!fit) return undefined;
+  try {
+    return Object.fromEntries(Object.entries(fit.groups ?? {}).map(([name, text]) => [name, decodeURIComponent(text)]));
+  } catch {
+    return undefined;
+  }
+}
+
+/** Makes plain links to the console's own pages load in place. */
+export function followLinks(isOurs: (path: string) => boolean): void {
+  addEventListener('click', (event) => {
+    const link = (event.target as Element).closest('a');
+    const isPlain = !(event.button || event.ctrlKey || event.metaKey || event.shiftKey || event.altKey);
+    if (!link || !isPlain || link.target || link.hash || link.origin !== location.origin || !isOurs(link.pathname))
+      return;
+    event.preventDefault();
+    navigate(link.href);
+  });
+}
+
+/** `orgPath('acme', '/findings')` */
+export function orgPath(slug: string, rest = ''): string {
+  return `${ROOT}/orgs/${encodeURIComponent(slug)}${rest}`;
+}

@@ -1,0 +1,98 @@
+import type { ComponentChildren, VNode } from 'preact';
+import { useEffect, useState } from 'preact/hooks';
+import { ApiError } from '../api/client.ts';
+import type { Loading } from '../api/hooks.ts';
+
+export type Tone = 'neutral' | 'info' | 'success' | 'warning' | 'danger';
+
+export function Alert({ tone = 'info', children }: { tone?: Tone; children: ComponentChildren }): VNode {
+  return (
+    <div class={`alert ${tone}`} role={tone === 'danger' ? 'alert' : 'status'}>
+      {children}
+    </div>
+  );
+}
+
+export function Spinner(): VNode {
+  return (
+    <p class="loading" role="status" aria-busy="true">
+      Loading…
+    </p>
+  );
+}
+
+/** `children` say what to do next. */
+export function Empty({ title, children }: { title: string; children?: ComponentChildren }): VNode {
+  return (
+    <div class="empty">
+      <strong>{title}</strong>
+      <p class="muted">{children}</p>
+    </div>
+  );
+}
+
+const ADVICE: Record<number, string> = {
+  400: 'Change or clear the filters.',
+  403: 'Ask someone who has that right.',
+  404: 'Check the address, and that you are signed in with the right account.',
+  429: 'Wait a minute, then try again.',
+};
+
+export function Failure({ error, retry }: { error: Error; retry: () => void }): VNode {
+  const advice = error instanceof ApiError ? ADVICE[error.status] : undefined;
+  return (
+    <Alert tone="danger">
+      <p>{error.message}</p>
+      <p>{advice ?? 'If it keeps happening, tell the operator of this site.'}</p>
+      <button type="button" onClick={retry}>
+        Try again
+      </button>
+    </Alert>
+  );
+}
+
+/** `<Loaded from={useApi(...)}>{(data) => ...}</Loaded>`, with the loading and error states taken care of. */
+export function Loaded<Data>({
+  from,
+  children,
+}: {
+  from: Loading<Data>;
+  children: (data: Data) => ComponentChildren;
+}): VNode {
+  if (from.error) return <Failure error={from.error} retry={from.reload} />;
+  return from.data === undefined ? <Spinner /> : <>{children(from.data)}</>;
+}
+
+interface Notice {
+  text: string;
+  tone: Tone;
+}
+
+const NOTICE_MS = 6000;
+let showNotice: ((notice: Notice) => void) | undefined;
+
+/** Says briefly how an action ended. */
+export function notify(text: string, tone: Tone = 'success'): void {
+  showNotice?.({ text, tone });
+}
+
+export function Notices(): VNode {
+  const [notice, setNotice] = useState<Notice | undefined>(undefined);
+  showNotice = setNotice;
+  useEffect(() => {
+    const timer = notice?.tone === 'success' ? setTimeout(() => setNotice(undefined), NOTICE_MS) : undefined;
+    return () => clearTimeout(timer);
+  }, [notice]);
+  return (
+    <div class="notices" role="status">
+      {notice && (
+        <div class={`alert ${notice.tone}`}>
+          {notice.text}
+          <button type="button" aria-label="Dismiss this notice" onClick={() => setNotice(undefined)}>
+            ×
+          </button>
+        </div>
+      )}
+    </div>
+  );
+}
