@@ -61,7 +61,9 @@ function CurrentPage({ path }: { path: string }): VNode {
 
 function Home(): VNode {
   const home = homeOf(useSession());
-  useEffect(() => void (home && navigate(home, { replace: true })), []);
+  useEffect(() => {
+    if (home) navigate(home, { replace: true });
+  }, []);
   if (home) return <Spinner />;
   return (
     <Page title="Welcome">
