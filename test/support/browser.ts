@@ -1,0 +1,63 @@
+import { join } from 'node:path';
+import axe from 'axe-core';
+import { chromium } from 'playwright-core';
+import { isRoot } from '../../plugin/host/accounts.ts';
+import { programsNamed } from '../../plugin/host/files.ts';
+import { mustRun } from './run.ts';
+
+/** The browser must call nobody by itself. */
+const QUIET = [
+  '--disable-gpu',
+  '--disable-quic',
+  '--no-first-run',
+  '--disable-background-networking',
+  '--disable-component-update',
+  '--disable-sync',
+];
+
+/** From PATH, or else Debian's package. */
+export async function getChromium() {
+  const find = () => ['chromium', 'chromium-browser'].flatMap((name) => programsNamed(name))[0];
+  if (!find() && isRoot() && programsNamed('apt-get').length) {
+    const apt = (...args) =>
+      mustRun('apt-get', ['-qq', '-o', 'DPkg::Lock::Timeout=120', ...args], { env: { DEBIAN_FRONTEND: 'noninteractive' } });
+    await apt('update');
+    await apt('install', '-y', '--no-install-recommends', 'chromium', 'fonts-dejavu-core');
+  }
+  if (!find()) throw new Error('Chromium is not on PATH (Debian: apt-get install chromium)');
+  return find();
+}
+
+export function launchBrowser(executablePath) {
+  return chromium.launch({ executablePath, args: QUIET });
+}
+
+/** Waits until the page has its heading and nothing is loading. */
+export async function settled(page) {
+  await page.locator('main h1').waitFor();
+  await page.locator('[aria-busy=true]').first().waitFor({ state: 'detached' });
+}
+
+/**
+ * What is wrong with the page as it stands: axe's serious and critical violations, a failure on show, and sideways
+ * scrolling. With SCREENSHOTS set to a folder, it also saves a picture there.
+ */
+export async function faultsOf(page, name = new URL(page.url()).pathname) {
+  await settled(page);
+  if (process.env.SCREENSHOTS) {
+    const file = `${name.replace(/^\/_app\//, '').replace(/\W+/g, '-') || 'start'}.png`;
+    await page.screenshot({ path: join(process.env.SCREENSHOTS, file), fullPage: true });
+  }
+  if (!(await page.evaluate('"axe" in window'))) await page.evaluate(axe.source);
+  const faults = await page.evaluate(async () => {
+    const { violations } = await window.axe.run({ resultTypes: ['violations'], preload: false });
+    return [
+      ...violations
+        .filter(({ impact }) => impact === 'serious' || impact === 'critical')
+        .map(({ id, nodes }) => `${id} at ${nodes[0].html}`),
+      ...[...document.querySelectorAll('[role=alert]')].map(({ textContent }) => `shows "${textContent}"`),
+      ...(document.documentElement.scrollWidth > innerWidth ? ['scrolls sideways'] : []),
+    ];
+  });
+  return faults.map((fault) => `${name}: ${fault}`);
+}
