@@ -20,7 +20,9 @@ export async function getChromium() {
   const find = () => ['chromium', 'chromium-browser'].flatMap((name) => programsNamed(name))[0];
   if (!find() && isRoot() && programsNamed('apt-get').length) {
     const apt = (...args) =>
-      mustRun('apt-get', ['-qq', '-o', 'DPkg::Lock::Timeout=120', ...args], { env: { DEBIAN_FRONTEND: 'noninteractive' } });
+      mustRun('apt-get', ['-qq', '-o', 'DPkg::Lock::Timeout=120', ...args], {
+        env: { DEBIAN_FRONTEND: 'noninteractive' },
+      });
     await apt('update');
     await apt('install', '-y', '--no-install-recommends', 'chromium', 'fonts-dejavu-core');
   }

@@ -43,7 +43,11 @@ export async function withConsole(ava) {
 
     /** A tab in a browser profile of its own. */
     async newPage() {
-      const context = await browser.newContext({ baseURL: site.url, viewport: { width: 1280, height: 720 }, locale: 'en-GB' });
+      const context = await browser.newContext({
+        baseURL: site.url,
+        viewport: { width: 1280, height: 720 },
+        locale: 'en-GB',
+      });
       const page = await context.newPage();
       const note = (text) => page.url().includes('/_app/') && site.faults.push(text);
       page.on('pageerror', ({ stack }) => note(stack));
@@ -79,7 +83,12 @@ export async function withConsole(ava) {
     async asPartner(path) {
       const account = { login: 'demo-partner', password: crypto.randomUUID() };
       if (!pages.has(account.login)) {
-        const changes = { login_name: account.login, source_id: 0, password: account.password, must_change_password: false };
+        const changes = {
+          login_name: account.login,
+          source_id: 0,
+          password: account.password,
+          must_change_password: false,
+        };
         await site.forge.call('PATCH', `/admin/users/${account.login}`, changes);
       }
       return site.open(account, path);
