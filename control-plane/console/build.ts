@@ -17,7 +17,7 @@ const { outputFiles } = await build({
   write: false,
   bundle: true,
   format: 'esm',
-  target: ['chrome120', 'firefox120', 'safari17.5'],
+  target: ['chrome123', 'firefox120', 'safari17.5'],
   minify: true,
   logLevel: 'warning',
 });

@@ -1,11 +1,86 @@
 import ava from 'ava';
 import { faultsOf } from '../../support/browser.ts';
+import { workingCopy } from '../../support/gitea.ts';
+import { sampleToken, showsPartOf } from '../../support/samples.ts';
 import { apiClient } from '../../support/site.ts';
 import { withConsole } from './support.ts';
 
 const { test, site } = await withConsole(ava);
 
 const button = (within, name) => within.getByRole('button', { name, exact: true });
+
+const PHONE = { width: 375, height: 700 };
+
+test.serial('a blocked developer signs in and asks, an owner approves, and the same push goes through', async (t) => {
+  const developer = { login: 'dana', password: crypto.randomUUID() };
+  const account = { username: developer.login, password: developer.password, email: 'dana@example.com' };
+  await site.forge.call('POST', '/admin/users', { ...account, must_change_password: false });
+  const team = { name: 'developers', permission: 'write', units: ['repo.code'], includes_all_repositories: true };
+  const { id: teamId } = await site.forge.call('POST', `/orgs/${site.org}/teams`, team);
+  await site.forge.call('PUT', `/teams/${teamId}/members/${developer.login}`);
+  await site.forge.call('POST', `/orgs/${site.org}/repos`, { name: 'shop' });
+
+  const value = sampleToken();
+  const copy = await workingCopy(`${site.url.replace('//', `//dana:${developer.password}@`)}/${site.org}/shop.git`);
+  const commit = await copy.commit({ 'test/fixtures/account.env': `USER=demo\nTOKEN=${value}\n` });
+  const rejected = await copy.push();
+  t.not(rejected.code, 0);
+  const [link, path] = /http\S+\/_app(\/pushes\/[\w-]+)/.exec(rejected.stderr);
+
+  const page = await site.newPage();
+  await page.goto(link);
+  t.deepEqual(await faultsOf(page, 'sign in'), []);
+  await site.signIn(page, developer);
+  await page.getByText('test/fixtures/account.env:2').waitFor();
+  t.is(page.url(), link);
+  t.false(showsPartOf(await page.content(), value));
+  t.deepEqual(await faultsOf(page, 'rejected push'), []);
+  await page.getByLabel('Why is it safe to push?').fill('A revoked token that the tests parse');
+  await button(page, 'Ask the owners').click();
+  await page.getByText('Waiting for an owner').waitFor();
+  t.is(await button(page, 'Approve').count(), 0);
+  await page.setViewportSize(PHONE);
+  await page.emulateMedia({ colorScheme: 'dark' });
+  t.deepEqual(await faultsOf(page, 'request on a phone in the dark'), []);
+
+  const owner = await site.asOwner(path);
+  t.deepEqual(await faultsOf(owner, 'request to decide'), []);
+  await button(owner, 'Approve').click();
+  await owner.getByText('Run the same push again').waitFor();
+  t.is((await copy.push()).code, 0);
+  t.is((await site.forge.call('GET', `/repos/${site.org}/shop/git/refs/heads/main`))[0].object.sha, commit);
+
+  await page.goto(`/_app/orgs/${site.org}/push-protection/overrides`);
+  await page.getByRole('heading', { name: 'For owners only' }).waitFor();
+  await button(page, 'Sign out').click();
+  await page.getByRole('heading', { name: 'Sign in to Forgeward' }).waitFor();
+  t.is((await page.request.get('/_app/api/v1/session')).status(), 401);
+  await page.context().close();
+});
+
+test.serial('filters live in the address, and Back restores them', async (t) => {
+  const page = await site.asOwner(`/orgs/${site.org}/push-protection?type=rejected`);
+  const rejection = page.getByRole('row').filter({ hasText: 'Rejected' });
+  await rejection.waitFor();
+  await page.getByLabel('Outcome').selectOption('failure');
+  await page.getByText('No event fits').waitFor();
+  t.is(new URL(page.url()).search, '?type=failure');
+  await page.goBack();
+  await rejection.waitFor();
+  t.is(await page.getByLabel('Outcome').inputValue(), 'rejected');
+});
+
+test.serial("the page loads only its own files, and leaves the server's other paths alone", async (t) => {
+  const get = (path) => fetch(site.url + path);
+  const page = await get('/_app/orgs/any/thing');
+  t.regex(page.headers.get('content-security-policy'), /^default-src 'none'; script-src http:\S+\/_app\/assets\/;/);
+  const files = (await page.text()).match(/(?<=(src|href)=")[^"]+/g);
+  t.is(files.length, 3);
+  for (const file of files) t.regex((await get(file)).headers.get('cache-control'), /immutable/);
+  for (const path of ['/_app/nothing', '/_app/assets/main-OLD.js', '/_app/assets/..%2Fbuild.js', '/_app/tokensx']) {
+    t.is((await get(path)).status, 404, path);
+  }
+});
 
 test.serial('a token is minted, shown once and revoked', async (t) => {
   const name = '<img src=x onerror=alert(1)> deploy';

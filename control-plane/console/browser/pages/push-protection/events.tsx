@@ -1,0 +1,68 @@
+import type { VNode } from 'preact';
+import type { Query } from '../../api/client.ts';
+import { type Row, usePaged } from '../../api/hooks.ts';
+import type { PageProps } from '../../shell/page-entry.ts';
+import { Badge, Empty, Field, Filters, inWords, PagedTable, Time, type Tone, useFilters } from '../../ui/index.ts';
+import { Frame, placeOf, pushPath } from './frame.tsx';
+
+type PushEvent = Row<'GET /orgs/{slug}/push-protection/events', 'events'>;
+
+const TONES: Partial<Record<PushEvent['type'], Tone>> = {
+  rejected: 'danger',
+  warned: 'warning',
+  override_used: 'info',
+  unscanned: 'warning',
+  failure: 'danger',
+};
+const TYPES = { '': 'All', ...Object.fromEntries(Object.keys(TONES).map((type) => [type, inWords(type)])) };
+
+function Summary({ event: { findings, files, total = 1, detail } }: { event: PushEvent }): VNode {
+  const [finding, file] = [findings?.[0], files?.[0]];
+  return (
+    <>
+      {finding?.rule_name ?? (file && inWords(file.reason)) ?? detail}
+      {total > 1 && <span class="muted"> and {total - 1} more</span>}
+      <p class="muted">
+        <code>{finding ? placeOf(finding) : file?.path}</code>
+      </p>
+    </>
+  );
+}
+
+export function PushEvents({ slug }: PageProps): VNode {
+  const query = useFilters<Query<'GET /orgs/{slug}/push-protection/events'>>('type', 'repo');
+  const empty = Object.keys(query).length ? (
+    <Empty title="No event fits">Change or clear the filters.</Empty>
+  ) : (
+    <Empty title="Nothing has been found yet">
+      Every push is scanned. One that is rejected or warned of shows here.
+    </Empty>
+  );
+  return (
+    <Frame slug={slug}>
+      <Filters>
+        <Field name="type" label="Outcome" options={TYPES} value={query.type} />
+        <Field name="repo" label="Repository" value={query.repo} />
+      </Filters>
+      <PagedTable
+        label="Events"
+        list={usePaged('GET /orgs/{slug}/push-protection/events', 'events', { params: { slug }, query })}
+        empty={empty}
+        columns={{
+          When: ({ occurred_at }) => <Time at={occurred_at} />,
+          Outcome: ({ type }) => <Badge tone={TONES[type]}>{inWords(type)}</Badge>,
+          Repository: ({ repository }) => repository?.name,
+          Pusher: ({ pusher }) => pusher?.login,
+          Found: (event) => <Summary event={event} />,
+          Actions: ({ type, push_id }) =>
+            type === 'rejected' &&
+            push_id && (
+              <a class="button" href={pushPath(push_id)}>
+                Details
+              </a>
+            ),
+        }}
+      />
+    </Frame>
+  );
+}

@@ -1,0 +1,50 @@
+import type { ComponentChildren, VNode } from 'preact';
+import { orgPath, ROOT } from '../../shell/router.ts';
+import { Page, Tabs } from '../../ui/index.ts';
+
+export const pushPath = (id: string): string => `${ROOT}/pushes/${encodeURIComponent(id)}`;
+
+export function Frame({
+  slug,
+  actions,
+  children,
+}: {
+  slug: string;
+  actions?: VNode;
+  children: ComponentChildren;
+}): VNode {
+  const base = orgPath(slug, '/push-protection');
+  return (
+    <Page
+      title="Push protection"
+      intro="A push that holds a credential is rejected before it is stored."
+      actions={actions}
+    >
+      <Tabs
+        links={{
+          Events: base,
+          Requests: `${base}/requests`,
+          Overrides: `${base}/overrides`,
+          'Failure mode': `${base}/failure-mode`,
+        }}
+      />
+      {children}
+    </Page>
+  );
+}
+
+export function placeOf({
+  holder,
+  path,
+  member,
+  line,
+}: {
+  holder: string;
+  path: string;
+  member?: string;
+  line: number;
+}): string {
+  const file = member ? `${path}!${member}` : path;
+  if (holder === 'file name') return `${file} (in the name)`;
+  return holder === 'ref name' ? file : `${file}:${line}`;
+}
