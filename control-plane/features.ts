@@ -4,6 +4,7 @@ import { billingFeature } from './billing/feature.ts';
 import { customersFeature } from './customers/feature.ts';
 import { dealsFeature } from './deals/feature.ts';
 import { environmentsFeature } from './environments/feature.ts';
+import { exceptionsFeature } from './exceptions/feature.ts';
 import type { Feature } from './feature.ts';
 import { federationFeature } from './federation/feature.ts';
 import { intakeFeature } from './intake/feature.ts';
@@ -14,12 +15,15 @@ import { mailFeature } from './mail/feature.ts';
 import { oauthFeature } from './oauth/feature.ts';
 import { openApiFeature } from './openapi/feature.ts';
 import { orgsFeature } from './orgs/feature.ts';
+import { overviewFeature } from './overview/feature.ts';
 import { partnersFeature } from './partners/feature.ts';
 import { plannedFeature } from './planned/feature.ts';
 import { pushProtectionFeature } from './push-protection/feature.ts';
 import { scansFeature } from './scans/feature.ts';
 import { siemFeature } from './siem/feature.ts';
 import { registryFeature } from './registry/feature.ts';
+import { sessionsFeature } from './sessions/feature.ts';
+import { signInFeature } from './sign-in/feature.ts';
 import { ssoFeature } from './sso/feature.ts';
 import { statementsFeature } from './statements/feature.ts';
 import { tokensFeature } from './tokens/feature.ts';
@@ -30,12 +34,16 @@ export const FEATURES: Feature[] = [
   oauthFeature,
   federationFeature,
   ssoFeature,
+  sessionsFeature,
+  signInFeature,
   orgsFeature,
+  overviewFeature,
   auditFeature,
   siemFeature,
   jobsFeature,
   mailFeature,
   pushProtectionFeature,
+  exceptionsFeature,
   registryFeature,
   accessLogFeature,
   intakeFeature(() => FEATURES),

@@ -4,7 +4,7 @@ import { type HookConfig, SIGNALS } from './config.ts';
 import { hookPaths } from './home.ts';
 import { checkAfterCrash, checkPush } from './pre-receive.ts';
 import { currentPusher, currentRepository } from './push.ts';
-import { eventsOf } from './report/events.ts';
+import { eventsOf, type PushEvent } from './report/events.ts';
 import { messageFor } from './report/message.ts';
 import { appendEvents } from './spool.ts';
 
@@ -21,14 +21,21 @@ async function main(config: HookConfig, signalsBeforeCrash: string | undefined):
       ? await checkPush(readFileSync(STDIN, 'latin1'), config, repository, () => signal(SIGNALS.suspect))
       : checkAfterCrash(config, repository, signalsBeforeCrash.includes(SIGNALS.suspect));
 
-  let message = messageFor(outcome, repository);
   const events = eventsOf(outcome, repository, currentPusher(), config.pin.version);
+  let recorded: PushEvent[] = [];
+  let fault = '';
   try {
-    if (events.length) appendEvents(hookPaths(config.home).spool, events, config.spoolMaxEvents);
+    if (events.length) recorded = appendEvents(hookPaths(config.home).spool, events, config.spoolMaxEvents);
   } catch (error) {
     const { code } = error as NodeJS.ErrnoException;
-    message += `\nForgeward could not record this (${code}). Ask the operator to run: forgeward doctor\n`;
+    fault = `\nForgeward could not record this (${code}). Ask the operator to run: forgeward doctor\n`;
   }
+  const message =
+    messageFor(
+      outcome,
+      repository,
+      recorded.find(({ type }) => type === 'rejected'),
+    ) + fault;
   signal(outcome.accepted ? SIGNALS.accepted : SIGNALS.rejected);
   if (message) writeSync(DEVELOPER, message);
 }

@@ -88,6 +88,7 @@ async function decide(scan: PushScan, updates: RefUpdate[], rules: RuleSet, poli
       unscanned: excerpt(unscanned, (item) => toGap(item, redactor)),
       failure: failure && { cause: failure.code, detail: redactor.redact(failure.message) },
       remedy,
+      rootUrl: policy.rootUrl,
     };
   });
 }

@@ -14,8 +14,8 @@ export function droppedCount(spool: string): number {
   return statSync(join(spool, DROPPED_FILE), { throwIfNoEntry: false })?.size ?? 0;
 }
 
-/** Each event is a file that appears whole, so that hooks and whatever drains them need no lock. */
-export function appendEvents(spool: string, events: PushEvent[], maxEvents: number): void {
+/** Each event is a file that appears whole, so that hooks and whatever drains them need no lock. Gives those kept. */
+export function appendEvents(spool: string, events: PushEvent[], maxEvents: number): PushEvent[] {
   const room = Math.max(0, maxEvents - eventFiles(spool).length);
   for (const [index, event] of events.slice(0, room).entries()) {
     const path = join(spool, `${Date.parse(event.occurred_at)}-${event.push_id}-${index}`);
@@ -25,4 +25,5 @@ export function appendEvents(spool: string, events: PushEvent[], maxEvents: numb
     renameSync(`${path}.tmp`, `${path}.json`);
   }
   if (events.length > room) appendFileSync(join(spool, DROPPED_FILE), '.'.repeat(events.length - room));
+  return events.slice(0, room);
 }

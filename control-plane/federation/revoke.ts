@@ -12,7 +12,7 @@ export async function revokeExchangedTokens(
   const now = clock.now();
   const live = await db
     .of(tokens)
-    .findAll({ org_id: orgId, kind: 'exchanged', revoked_at: null, expires_at: { [Op.gt]: now } });
+    .findAll({ org_id: orgId, kind: ['exchanged', 'session'], revoked_at: null, expires_at: { [Op.gt]: now } });
   const ids = live.filter(({ identity }) => identity && isAffected(identity)).map(({ id }) => id);
   if (ids.length) await db.of(tokens).update({ org_id: orgId, id: ids }, { revoked_at: now });
 }

@@ -45,7 +45,7 @@ export async function refuse(
   problem: Problem,
 ): Promise<void> {
   const meter = begin(services, response);
-  const principal = await authenticate(services, request.headers.authorization).catch(() => undefined);
+  const principal = await authenticate(services, request).catch(() => undefined);
   try {
     await meter.charge(principal ? tokenLimit(services, request, principal) : addressLimit(services, request));
     if (principal?.orgId !== undefined) await meter.charge(orgLimit(services, request, principal.orgId));
@@ -65,7 +65,7 @@ async function admit(services: Services, route: Route, request: Request, meter: 
     await meter.charge(addressLimit(services, request, route));
     return {};
   }
-  const principal = await authenticate(services, request.headers.authorization);
+  const principal = await authenticate(services, request);
   await meter.charge(tokenLimit(services, request, principal));
   const guarded = await route.guard?.(principal, services);
   const hasOtherScope = route.otherScope && principal.scopes.includes(route.otherScope);

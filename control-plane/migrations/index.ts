@@ -9,6 +9,7 @@ import { accessLogMigration } from './0007-access-log.ts';
 import { findingsMigration } from './0009-findings.ts';
 import { partnersMigration } from './0010-partners.ts';
 import { scansMigration } from './0011-scans.ts';
+import { consoleMigration } from './0013-console.ts';
 
 export const MIGRATIONS: Migration[] = [
   core,
@@ -21,4 +22,5 @@ export const MIGRATIONS: Migration[] = [
   findingsMigration,
   partnersMigration,
   scansMigration,
+  consoleMigration,
 ];

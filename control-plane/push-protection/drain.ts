@@ -6,6 +6,7 @@ import { recordAudit, SYSTEM_ACTOR } from '../audit/record.ts';
 import { SECOND_MS } from '../core/clock.ts';
 import { coalesce } from '../core/coalesce.ts';
 import { markers, pushEvents, repositories } from '../migrations/0004-push-protection.ts';
+import { linkedPushEvents } from '../migrations/0013-console.ts';
 import { type Repository, refreshRepository } from '../orgs/repositories.ts';
 import { perServices, type Services } from '../services.ts';
 import { auditExpiries } from './override-endings.ts';
@@ -111,8 +112,9 @@ async function storeEvent(services: Services, event: DrainedEvent, orgId: number
   const details: Record<string, unknown> = rest;
   // Where a repository lies on the server is for the operator alone.
   if (push && orgId !== null) details.repository = { ...push.repository, path: undefined };
-  await services.db.of(pushEvents).create({
+  await services.db.of(linkedPushEvents).create({
     uuid: id,
+    push_id: push?.push_id,
     org_id: orgId,
     repo_id: push?.repository.id,
     type,

@@ -25,7 +25,7 @@ import { publishSnapshot } from './snapshot.ts';
 const MAX_OVERRIDES_IN_FORCE = 1000;
 const FIELD_OF_PART = { path: 'path_pattern', rule: 'rule_id', match: 'fingerprint', reason: 'reason' } as const;
 
-type Owner = Member & { audit: Audit };
+export type Owner = Member & { audit: Audit };
 type ShownOverride = z.input<typeof overrideSchema>;
 
 export async function listOverrides(
@@ -46,7 +46,7 @@ export async function createOverride(
   body: z.output<typeof newOverrideSchema>,
 ): Promise<ShownOverride> {
   const { db, clock, home } = services;
-  const { org, principal, audit } = owner;
+  const { org } = owner;
   const now = clock.now();
   const value = body.kind === 'path' ? body.path_pattern : body.kind === 'rule' ? body.rule_id : body.fingerprint;
   const request = checkOverride(home, { ...body, value }, (part, fault) => invalidField(FIELD_OF_PART[part], fault));
@@ -59,18 +59,26 @@ export async function createOverride(
     if (repository && !(await db.of(repositories).lock({ id: repository.id, org_id: org.id, deleted_at: null }))) {
       throw invalidField('repo', 'is no longer a repository of this organisation');
     }
-    if ((await db.of(overrides).count({ org_id: org.id, expires_at: { [Op.gt]: now } })) >= MAX_OVERRIDES_IN_FORCE) {
-      throw new Problem(
-        'conflict',
-        `An organisation can have ${MAX_OVERRIDES_IN_FORCE} overrides in force. Delete one.`,
-      );
-    }
-    const origin = { org_id: org.id, repo_id: repository?.id, created_by: principal.actor, created_at: now };
-    const override = await db.of(overrides).create({ ...origin, ...request, expires_at });
-    await audit('push_protection.override_created', { ...auditFieldsOf(override), repo: repository?.name ?? null });
-    return override;
+    return addOverride(services, owner, { ...request, expires_at }, repository);
   });
   return describeOverride(services, created, repository?.name);
+}
+
+/** Belongs in `changePolicy`, with the repository's row locked. */
+export async function addOverride(
+  { db, clock }: Services,
+  { org, principal, audit }: Owner,
+  allowed: Pick<StoredOverride, 'subject' | 'reason' | 'expires_at'>,
+  repository: { id: number; name: string } | undefined,
+): Promise<StoredOverride> {
+  const now = clock.now();
+  if ((await db.of(overrides).count({ org_id: org.id, expires_at: { [Op.gt]: now } })) >= MAX_OVERRIDES_IN_FORCE) {
+    throw new Problem('conflict', `An organisation can have ${MAX_OVERRIDES_IN_FORCE} overrides in force. Delete one.`);
+  }
+  const origin = { org_id: org.id, repo_id: repository?.id, created_by: principal.actor, created_at: now };
+  const override = await db.of(overrides).create({ ...origin, ...allowed });
+  await audit('push_protection.override_created', { ...auditFieldsOf(override), repo: repository?.name ?? null });
+  return override;
 }
 
 export function deleteOverride(services: Services, { org, audit }: Owner, id: number): Promise<void> {
@@ -104,13 +112,17 @@ export async function setFailureMode(services: Services, { org, audit }: Owner, 
 }
 
 /** So that the change reaches all of the organisation's repositories, and none of whoever had its name before. */
-async function learnRepositories(services: Services, org: Org): Promise<void> {
+export async function learnRepositories(services: Services, org: Org): Promise<void> {
   await recordNewRepositories(services);
   await reconcileRepositoriesOf(services, org);
 }
 
 /** Makes a change that governs the very next push, and follows earlier pushes in the audit log. */
-async function changePolicy<Result>(services: Services, { id }: Org, change: () => Promise<Result>): Promise<Result> {
+export async function changePolicy<Result>(
+  services: Services,
+  { id }: Org,
+  change: () => Promise<Result>,
+): Promise<Result> {
   const { db } = services;
   await catchUpWithPushes(services);
   const result = await db.transaction(async () => {
@@ -127,7 +139,7 @@ async function changePolicy<Result>(services: Services, { id }: Org, change: () 
   return result;
 }
 
-function checkedExpiry(asked: Date | undefined, now: Date): Date {
+export function checkedExpiry(asked: Date | undefined, now: Date): Date {
   if (!asked) return later(now, DEFAULT_OVERRIDE_DAYS * DAY_MS);
   if (asked <= now) throw invalidField('expires_at', 'is in the past');
   if (asked > later(now, MAX_OVERRIDE_DAYS * DAY_MS)) {

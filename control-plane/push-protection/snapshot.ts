@@ -13,13 +13,13 @@ import type { Services } from '../services.ts';
 export async function buildSnapshot(services: Services): Promise<Snapshot> {
   const { db, clock } = services;
   // Before the lists, which may then reach further than it but never less far.
-  const max_repo_id = await maxRepoId(services);
+  const head = { version: 1 as const, max_repo_id: await maxRepoId(services), root_url: services.rootUrl };
   const modes = new Map((await db.of(failureModes).findAll({})).map(({ org_id, mode }) => [org_id, mode]));
   const inForce = await db
     .of(overrides)
     .findAll({ is_expiry_audited: false, expires_at: { [Op.gt]: clock.now() } }, { order: [['id', 'ASC']] });
   const ids = [...new Set([...modes.keys(), ...inForce.map(({ org_id }) => org_id)])];
-  if (!ids.length) return { version: 1, max_repo_id, orgs: [] };
+  if (!ids.length) return { ...head, orgs: [] };
 
   const entries = new Map<number, SnapshotOrg>();
   for (const { id, slug } of await db.of(orgs).findAll({ id: ids, deleted_at: null }, { order: [['id', 'ASC']] })) {
@@ -33,7 +33,7 @@ export async function buildSnapshot(services: Services): Promise<Snapshot> {
   for (const { id, org_id, repo_id, subject, expires_at } of inForce) {
     entries.get(org_id)?.overrides.push({ id: String(id), ...subject, repo_id, expires_at: expires_at.toISOString() });
   }
-  return { version: 1, max_repo_id, orgs: [...entries.values()] };
+  return { ...head, orgs: [...entries.values()] };
 }
 
 /** Makes this host's snapshot say what the database says, which also mends a damaged one. */

@@ -1,8 +1,10 @@
+import type { IncomingMessage } from 'node:http';
 import { MINUTE_MS } from '../core/clock.ts';
 import { coalesce } from '../core/coalesce.ts';
 import { Problem } from '../http/problems.ts';
 import { tokens } from '../migrations/0001-core.ts';
 import { perServices, type Services } from '../services.ts';
+import { cookieOf, requireOwnPage, SESSION_COOKIE } from '../sessions/cookies.ts';
 import { liveMaker } from './maker.ts';
 import type { Principal } from './principal.ts';
 import { hashCredential, type Token } from './store.ts';
@@ -10,17 +12,13 @@ import { hashCredential, type Token } from './store.ts';
 const userById = perServices(({ directory }) => coalesce((id: number) => directory.userById(id)));
 
 /** Nothing is cached, so a revocation or a disabled account takes effect on the next request. */
-export async function authenticate(services: Services, authorization: string | undefined): Promise<Principal> {
-  const value = /^bearer +(\S+) *$/i.exec(authorization ?? '')?.[1];
-  if (!value) throw unauthorized('Send a token in the header "Authorization: Bearer <token>".');
-  if (!value.startsWith('ffp_'))
-    throw unauthorized("This is not an ffp_ token. The forge's own tokens work on /api/v1 only.");
-
+export async function authenticate(services: Services, request: IncomingMessage): Promise<Principal> {
   const now = services.clock.now();
-  const token = await services.db.of(tokens).findBy('hash', hashCredential(value));
-  if (!token) throw unauthorized('This token is not known.');
-  if (token.revoked_at) throw unauthorized('This token has been revoked.');
-  if (token.expires_at <= now) throw unauthorized('This token has expired, and cannot be renewed.');
+  const { authorization } = request.headers;
+  // A proxy in front may have the browser send a Basic password with every request.
+  const cookie = /^bearer\b/i.test(authorization ?? '') ? undefined : cookieOf(request, SESSION_COOKIE);
+  const token = await (cookie ? liveSession(services, cookie, now) : liveToken(services, authorization, now));
+  if (cookie) requireOwnPage(services, request);
 
   const user = token.user_id === null ? undefined : await userById(services)(token.user_id);
   if (token.user_id !== null && !user?.isEnabled) throw unauthorized("This token's user has been deleted or disabled.");
@@ -44,6 +42,25 @@ export async function authenticate(services: Services, authorization: string | u
     orgId: token.org_id ?? undefined,
     identity: token.identity ?? undefined,
   };
+}
+
+async function liveToken({ db }: Services, authorization: string | undefined, now: Date): Promise<Token> {
+  const value = /^bearer +(\S+) *$/i.exec(authorization ?? '')?.[1];
+  if (!value) throw unauthorized('Send a token in the header "Authorization: Bearer <token>".');
+  if (!value.startsWith('ffp_'))
+    throw unauthorized("This is not an ffp_ token. The forge's own tokens work on /api/v1 only.");
+
+  const token = await db.of(tokens).findBy('hash', hashCredential(value));
+  if (!token || token.kind === 'session') throw unauthorized('This token is not known.');
+  if (token.revoked_at) throw unauthorized('This token has been revoked.');
+  if (token.expires_at <= now) throw unauthorized('This token has expired, and cannot be renewed.');
+  return token;
+}
+
+async function liveSession({ db }: Services, cookie: string, now: Date): Promise<Token> {
+  const session = await db.of(tokens).findBy('hash', hashCredential(cookie));
+  if (session?.kind === 'session' && !session.revoked_at && session.expires_at > now) return session;
+  throw unauthorized('This session has ended. Sign in again.');
 }
 
 /** A login has no colon, so none of these can pass for a user. */

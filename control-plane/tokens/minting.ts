@@ -28,9 +28,9 @@ export async function defaultTtlDays(services: Services, maker: Principal): Prom
   return (await partnerOf(services, maker)) ? PARTNER_TTL_DAYS : DEFAULT_TTL_DAYS;
 }
 
-/** One-hour tokens make no credential of any kind. */
-export async function requireMinter({ kind }: Principal): Promise<void> {
-  if (kind !== 'personal' && kind !== 'org') {
+/** One-hour tokens and federated sessions make no credential of any kind. */
+export async function requireMinter({ kind, user }: Principal): Promise<void> {
+  if (!user && kind !== 'org') {
     throw new Problem('forbidden', 'Client and exchanged tokens cannot mint credentials. Use a personal or org token.');
   }
 }

@@ -1,8 +1,8 @@
 import type { ForgeUser, Role } from '../../plugin/directory.ts';
 import type { Scope } from './scopes.ts';
 
-/** `client` and `exchanged` tokens last an hour at most. */
-export type TokenKind = 'personal' | 'org' | 'client' | 'exchanged';
+/** `client` and `exchanged` tokens last an hour at most. A `session` is the console's cookie. */
+export type TokenKind = 'personal' | 'org' | 'client' | 'exchanged' | 'session';
 
 /** Whom an identity provider or our runner issuer vouched for. Never a forge user, whatever its claims say. */
 export interface FederatedIdentity {

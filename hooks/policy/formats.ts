@@ -14,6 +14,8 @@ export interface Snapshot {
   /** The highest repository id in the forge when the lists were made. A higher one is newer than the snapshot. */
   max_repo_id: number;
   orgs: SnapshotOrg[];
+  /** The site whose console has a page for each rejected push. */
+  root_url?: string;
 }
 
 export interface SnapshotOrg {

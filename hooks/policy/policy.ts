@@ -11,15 +11,18 @@ export interface Policy {
   overrides: Overrides;
   operatorRules: OperatorRules | undefined;
   fingerprintKey: Buffer;
+  rootUrl: string | undefined;
 }
 
 export function loadPolicy(config: HookConfig, repository: Repository): Policy {
   const paths = hookPaths(config.home);
-  const org = orgOf(readSnapshot(paths.snapshot), repository);
+  const snapshot = readSnapshot(paths.snapshot);
+  const org = orgOf(snapshot, repository);
   return {
     failureMode: org?.failure_mode ?? config.failureMode,
     overrides: new Overrides(repository, org, readOperatorPolicy(paths.operatorPolicy), Date.now()),
     operatorRules: readOperatorRules(paths.operatorRules),
     fingerprintKey: readFingerprintKey(paths.fingerprintKey),
+    rootUrl: typeof snapshot.root_url === 'string' ? snapshot.root_url : undefined,
   };
 }

@@ -1,4 +1,5 @@
 import type { Repository } from '../push.ts';
+import type { PushEvent } from './events.ts';
 import type { Finding } from './findings.ts';
 import type { Excerpt, Outcome } from './outcome.ts';
 import { counted, describeFinding, describeGap, positionOf, printable } from './text.ts';
@@ -6,10 +7,11 @@ import { counted, describeFinding, describeGap, positionOf, printable } from './
 const BLOCKED_SHOWN = 10;
 const OTHERS_SHOWN = 5;
 
-/** What the developer reads. Empty for an ordinary push. */
-export function messageFor(outcome: Outcome, repository: Repository): string {
+/** What the developer reads. Empty for an ordinary push. `recorded` is the event of its rejection. */
+export function messageFor(outcome: Outcome, repository: Repository, recorded?: PushEvent): string {
   const paragraphs = [
     ...rejection(outcome, repository),
+    pageLink(outcome, recorded),
     failure(outcome),
     listed(
       outcome.warned,
@@ -91,6 +93,12 @@ function overrideRequest({ fingerprint }: Finding, { owner, name }: Repository):
     'If it is safe to push, ask for an override and quote the fingerprint. An operator can run',
     `  forgeward override add --repo ${repo} --match ${fingerprint} --reason "..."`,
   ];
+}
+
+/** The page opens for the pusher, so there is none without a forge that names one. */
+function pageLink({ rootUrl }: Outcome, recorded: PushEvent | undefined): string[] {
+  if (!rootUrl || !recorded?.repository.id || !recorded.pusher.id) return [];
+  return ['See this push, and how to get an exception, at', `  ${printable(rootUrl)}/_app/pushes/${recorded.push_id}`];
 }
 
 function failure({ failure: fault, accepted, blocked }: Outcome): string[] {

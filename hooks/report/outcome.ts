@@ -17,6 +17,8 @@ export interface Outcome {
   unscanned: Excerpt<Gap>;
   failure?: { cause: FailureCause; detail: string };
   remedy?: Remedy;
+  /** Of the control plane that serves this forge, if one does. */
+  rootUrl?: string;
 }
 
 /** What decides how to take the blocked values out. */

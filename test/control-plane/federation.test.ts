@@ -25,7 +25,7 @@ const { test, onBoth, onSqlite } = await withSites(ava, {
 
 const statusOf = async (answer) => (await answer).status;
 const identityOf = async (site, { body }) =>
-  (await authenticate(site.services, `Bearer ${body.access_token}`)).identity;
+  (await authenticate(site.services, { headers: { authorization: `Bearer ${body.access_token}` } })).identity;
 
 /** An organisation at the provider's time, with a way to exchange for it. */
 async function tenant(site, slug) {

@@ -53,4 +53,11 @@ export function pushEvent(owner, id) {
   };
 }
 
+export function rejectedEvent(owner, id, pusher, path = 'config.env') {
+  const rule = { rule: 'github-pat', rule_name: 'GitHub token', action: 'block' };
+  const finding = { ...rule, holder: 'file', path, commit: 'a'.repeat(40), line: 1, fingerprint: 'f'.repeat(32) };
+  const rejection = { type: 'rejected', accepted: false, findings: [finding], total: 1 };
+  return { ...pushEvent(owner, id), ...rejection, pusher: { id: pusher.id, login: pusher.login } };
+}
+
 export const writeToSpool = ({ home }, name, content) => writeFileSync(join(hookPaths(home).spool, name), content);

@@ -1,0 +1,9 @@
+import { z } from 'zod';
+
+export const sessionSchema = z.object({
+  name: z.string().describe('To show: a login, or the name that the identity provider gave'),
+  user: z.object({ id: z.int(), login: z.string() }).nullable().describe('Null without a forge account'),
+  is_operator: z.boolean(),
+  is_partner: z.boolean(),
+  orgs: z.array(z.object({ slug: z.string(), display_name: z.string(), role: z.enum(['owner', 'member']) })),
+});
