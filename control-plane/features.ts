@@ -1,5 +1,6 @@
 import { accessLogFeature } from './access-log/feature.ts';
 import { auditFeature } from './audit/feature.ts';
+import { consoleFeature } from './console/feature.ts';
 import { billingFeature } from './billing/feature.ts';
 import { customersFeature } from './customers/feature.ts';
 import { dealsFeature } from './deals/feature.ts';
@@ -58,5 +59,6 @@ export const FEATURES: Feature[] = [
   billingFeature,
   statementsFeature,
   openApiFeature(() => FEATURES),
+  consoleFeature,
   plannedFeature,
 ];
