@@ -17,11 +17,11 @@ export function counted(count: number, noun: string): string {
   return `${count} ${noun}${count === 1 ? '' : 's'}`;
 }
 
-function pathOf({ path, member }: Place): string {
+function pathOf({ path, member }: Pick<Place, 'path' | 'member'>): string {
   return printable(member === undefined ? path : `${path}!${member}`);
 }
 
-export function positionOf(finding: Finding): string {
+export function positionOf(finding: Pick<Finding, 'path' | 'member' | 'line'> & { holder: string }): string {
   if (finding.holder === 'file name') return `${pathOf(finding)} (in the name)`;
   return finding.holder === 'ref name' ? finding.path : `${pathOf(finding)}:${finding.line}`;
 }
