@@ -33,8 +33,7 @@ const page = `<!doctype html>
 <link rel="icon" href="${addressOf('.svg')}">
 <link rel="stylesheet" href="${addressOf('.css')}">
 <script type="module" src="${addressOf('.js')}"></script>
-<body><noscript>The console needs JavaScript. All that it does is also in the REST API.</noscript></body>
-</html>
+<body><noscript>The console needs JavaScript. All that it does is also in the REST API.</noscript>
 `;
 
 rmSync(BUNDLE_FOLDER, { recursive: true, force: true });

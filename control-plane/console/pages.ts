@@ -1,4 +1,5 @@
 import { existsSync } from 'node:fs';
+import { readFile } from 'node:fs/promises';
 import { extname, join } from 'node:path';
 import { Router } from 'express';
 import { ASSETS_PATH, BUNDLE_FOLDER, PAGE_FILE } from './bundle.ts';
@@ -27,14 +28,16 @@ function contentPolicy(rootUrl: string): string {
 /** One page for all of the console's addresses, and the files that it loads. */
 export function consolePages({ rootUrl }: { rootUrl: string }): Router {
   const router = Router({ caseSensitive: true });
-  router.get(PAGE_PATHS, (_request, response) => {
+  router.get(PAGE_PATHS, async (_request, response) => {
+    // Under another host name the policy blocks every file, and with them the style that hides this.
+    const signpost = `<p class="elsewhere">The console is at <a href="${rootUrl}/_app/">its site's own address</a>.</p>`;
     const headers = {
       'Content-Security-Policy': contentPolicy(rootUrl),
       'X-Content-Type-Options': 'nosniff',
       'Referrer-Policy': 'same-origin',
       'Cache-Control': 'no-cache',
     };
-    response.sendFile(PAGE_FILE, { root: BUNDLE_FOLDER, headers, etag: false, lastModified: false });
+    response.set(headers).send((await readFile(join(BUNDLE_FOLDER, PAGE_FILE), 'utf8')) + signpost);
   });
   router.get(`${ASSETS_PATH}/:name`, (request, response, next) => {
     const { name } = request.params;

@@ -74,7 +74,7 @@ test.serial("the page loads only its own files, and leaves the server's other pa
   const get = (path) => fetch(site.url + path);
   const page = await get('/_app/orgs/any/thing');
   t.regex(page.headers.get('content-security-policy'), /^default-src 'none'; script-src http:\S+\/_app\/assets\/;/);
-  const files = (await page.text()).match(/(?<=(src|href)=")[^"]+/g);
+  const files = (await page.text()).match(/(?<=(src|href)=")\/[^"]+/g);
   t.is(files.length, 3);
   for (const file of files) t.regex((await get(file)).headers.get('cache-control'), /immutable/);
   for (const path of ['/_app/nothing', '/_app/assets/main-OLD.js', '/_app/assets/..%2Fbuild.js', '/_app/tokensx']) {

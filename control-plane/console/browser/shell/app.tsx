@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import { useEffect, useErrorBoundary, useState } from 'preact/hooks';
-import { type ApiError, apiEvents, send } from '../api/client.ts';
+import { type ApiError, api, apiEvents } from '../api/client.ts';
 import { PAGES } from '../pages/index.ts';
 import { Empty, Failure, Page, Spinner } from '../ui/index.ts';
 import { homeOf, Layout } from './layout.tsx';
@@ -20,8 +20,8 @@ export function App(): VNode {
   const { pathname } = useAddress();
   const [{ session, error }, setState] = useState<{ session?: Session | null; error?: ApiError }>({});
   const load = (): void =>
-    void send('GET /session').then(
-      (answer) => setState({ session: answer as Session }),
+    void api('GET /session').then(
+      (answer) => setState({ session: answer }),
       (failure: ApiError) => setState(failure.status === 401 ? { session: null } : { error: failure }),
     );
   useEffect(() => {

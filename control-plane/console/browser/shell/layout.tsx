@@ -1,6 +1,6 @@
 import type { ComponentChildren, VNode } from 'preact';
 import { useEffect, useRef, useState } from 'preact/hooks';
-import { send } from '../api/client.ts';
+import { api } from '../api/client.ts';
 import { PAGES } from '../pages/index.ts';
 import { ActionButton, Notices } from '../ui/index.ts';
 import { Logo } from './logo.tsx';
@@ -72,7 +72,7 @@ function TopBar({ area, slug }: { area?: string; slug?: string }): VNode {
     ['tokens', 'My tokens', session.user && `${ROOT}/tokens`],
   ] as const;
   const signOut = async (): Promise<void> => {
-    await send('DELETE /session');
+    await api('DELETE /session');
     location.assign(`${ROOT}/`);
   };
   return (

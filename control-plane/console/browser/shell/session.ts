@@ -1,13 +1,8 @@
 import { createContext } from 'preact';
 import { useContext } from 'preact/hooks';
+import type { Answer } from '../api/client.ts';
 
-export interface Session {
-  name: string;
-  user: { id: number; login: string } | null;
-  is_operator: boolean;
-  is_partner: boolean;
-  orgs: { slug: string; display_name: string; role: 'owner' | 'member' }[];
-}
+export type Session = Answer<'GET /session'>;
 
 export const SessionContext = createContext<Session | undefined>(undefined);
 

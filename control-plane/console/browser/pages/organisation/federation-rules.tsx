@@ -83,7 +83,7 @@ export function FederationRules({ slug, issuer }: { slug: string; issuer?: strin
               done="Deleted the rule."
               onSubmit={() => api('DELETE /orgs/{slug}/federation-rules/{id}', { params: { slug, id } })}
             >
-              <p>Whoever it matches loses what it gives.</p>
+              <p>The tokens that it matched are revoked.</p>
             </FormButton>
           ),
         }}
