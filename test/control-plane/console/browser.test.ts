@@ -109,6 +109,47 @@ test.serial('a token is minted, shown once and revoked', async (t) => {
   t.is((await api('GET', `/orgs/${site.org}`)).status, 401);
 });
 
+test.serial("an owner's forms change what the API then gives", async (t) => {
+  const base = `/orgs/${site.org}`;
+  const read = async (path) => (await site.api('GET', base + path)).body;
+  const page = await site.asOwner(`${base}/push-protection/overrides`);
+  const dialog = page.getByRole('dialog');
+  const go = (name) => page.getByRole('link', { name, exact: true }).click();
+  const submit = async (label, notice) => {
+    await button(page, label).last().click();
+    await page.getByText(notice).waitFor();
+  };
+
+  await button(page, 'New override').click();
+  await dialog.getByLabel('Let through').selectOption('path');
+  await dialog.getByLabel('Path pattern').fill('docs/**');
+  await dialog.getByLabel('Why it is safe').fill('Examples');
+  await submit('Create override', 'holds from the next push');
+  t.like((await read('/push-protection/overrides')).overrides[0], { path_pattern: 'docs/**', repo: null });
+
+  await go('Settings');
+  await page.getByLabel('Keep records for').selectOption('365');
+  await page.getByLabel('Legal hold').check();
+  await submit('Save', 'Saved the settings');
+  t.like(await read(''), { retention_days: 365, legal_hold: true });
+
+  await go('Single sign-on');
+  await page.getByLabel('Protocol').selectOption('saml');
+  await page.getByLabel("The provider's entity id").fill('https://idp.example.com');
+  await page.getByLabel('Sign-in address').fill('https://idp.example.com/sso');
+  await page.getByLabel('Signing certificates').fill('not one');
+  await submit('Save', 'Expected X.509 certificates');
+  t.is(await page.evaluate('document.activeElement.name'), 'certificates');
+  t.is(await page.getByLabel('Sign-in address').inputValue(), 'https://idp.example.com/sso');
+
+  await button(page, 'New rule').click();
+  await dialog.getByLabel('Name', { exact: true }).fill('Scans');
+  await dialog.getByLabel('Claims').fill('workflow = scan');
+  await dialog.getByLabel('Repositories').fill('playground');
+  await submit('Create rule', 'Created the rule');
+  t.like((await read('/federation-rules')).federation_rules[0], { issuer: 'runner', claims: { workflow: 'scan' } });
+});
+
 /** Goes to every page that the side menu and the tabs lead to, and gives their faults by path. */
 async function tour(page, found = new Map()) {
   const here = new URL(page.url()).pathname;

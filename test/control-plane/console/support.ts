@@ -48,7 +48,12 @@ export async function withConsole(ava) {
         viewport: { width: 1280, height: 720 },
         locale: 'en-GB',
       });
+      context.setDefaultTimeout(60_000);
       const page = await context.newPage();
+      // The forge's sign-in works without its megabytes of script and style.
+      const devTools = await context.newCDPSession(page);
+      await devTools.send('Network.enable');
+      await devTools.send('Network.setBlockedURLs', { urls: [`${site.url}/assets/*`] });
       const note = (text) => page.url().includes('/_app/') && site.faults.push(text);
       page.on('pageerror', ({ stack }) => note(stack));
       page.on('console', (message) => /Content Security Policy|Trusted/.test(message.text()) && note(message.text()));

@@ -44,7 +44,7 @@ function Panels({ slug, figures }: { slug: string; figures: Figures }): VNode {
         <Series
           title="Blocked pushes"
           days={figures.blocked_pushes}
-          tone="warning"
+          tone="info"
           link="Events"
           href={orgPath(slug, '/push-protection?type=rejected')}
         />

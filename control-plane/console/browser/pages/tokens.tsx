@@ -30,7 +30,9 @@ interface CredentialsProps<Item> {
   revoke: (id: number) => Promise<unknown>;
 }
 
-const SCOPE_LABELS = Object.fromEntries(SCOPES.map((scope) => [scope, scope === '*' ? '* (everything)' : scope]));
+const SCOPE_LABELS = Object.fromEntries(
+  SCOPES.toSorted().map((scope) => [scope, scope === '*' ? '* (everything)' : scope]),
+);
 
 function Credentials<Item extends Credential>(props: CredentialsProps<Item>): VNode {
   const { title, intro, noun, maxDays, list, columns, create, revoke } = props;

@@ -17,7 +17,7 @@ export function findPage(path: string): { entry: PageEntry; params: Record<strin
 }
 
 export function App(): VNode {
-  const { pathname } = useAddress();
+  const { pathname, searchParams } = useAddress();
   const [{ session, error }, setState] = useState<{ session?: Session | null; error?: ApiError }>({});
   const load = (): void =>
     void api('GET /session').then(
@@ -29,7 +29,7 @@ export function App(): VNode {
     load();
   }, []);
 
-  if (session === null) return <SignIn />;
+  if (session === null || searchParams.has('sign_in_error')) return <SignIn />;
   if (!session) return <main class="alone">{error ? <Failure error={error} retry={load} /> : <Spinner />}</main>;
   return (
     <SessionContext.Provider value={session}>

@@ -31,7 +31,7 @@ export function BlockedPush({ id }: PageProps): VNode {
           <>
             {data.exception_request && <Request push={data} request={data.exception_request} />}
             <Findings push={data} />
-            {data.exception_request?.status !== 'approved' && <Remedy push={data} />}
+            {data.exception_request?.status !== 'approved' && !data.can_decide && <Remedy push={data} />}
             {!data.exception_request && <AskForException push={data} />}
           </>
         )}
