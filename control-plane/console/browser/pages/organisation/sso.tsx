@@ -3,7 +3,6 @@ import { useState } from 'preact/hooks';
 import { type Answer, api, type Body } from '../../api/client.ts';
 import { useApi } from '../../api/hooks.ts';
 import type { PageProps } from '../../shell/page-entry.ts';
-import { ROOT } from '../../shell/router.ts';
 import { Alert, Copyable, Field, Form, FormButton, Loaded, Page, Section, type Values } from '../../ui/index.ts';
 import { FederationRules } from './federation-rules.tsx';
 
@@ -59,7 +58,6 @@ function ProviderForm({ slug, provider }: { slug: string; provider: Provider | n
   const saml = provider?.protocol === 'saml' ? provider : undefined;
   const save = async (values: Values): Promise<void> =>
     setWarnings((await api('PUT /orgs/{org}/sso', { params: { org: slug }, body: providerFrom(values) })).warnings);
-  const signInAddress = `${location.origin}${ROOT}/login/sso/${encodeURIComponent(slug)}`;
   return (
     <>
       <Section title="Identity provider">
@@ -109,10 +107,29 @@ function ProviderForm({ slug, provider }: { slug: string; provider: Provider | n
           ))}
         </Form>
       </Section>
-      <Section title="Addresses of this site">
-        <Copyable label="Where your people sign in" value={signInAddress} />
-      </Section>
+      <Addresses slug={slug} protocol={protocol} />
       <FederationRules slug={slug} issuer={oidc?.issuer ?? saml?.entity_id} />
     </>
+  );
+}
+
+function Addresses({ slug, protocol }: { slug: string; protocol: string }): VNode {
+  return (
+    <Section title="What to enter at the provider">
+      <Loaded from={useApi('GET /orgs/{org}/sso/service-provider', { params: { org: slug } })}>
+        {(site) =>
+          Object.entries({
+            ...(protocol === 'oidc'
+              ? { 'Redirect URI': site.oidc_redirect_uri }
+              : {
+                  Metadata: site.saml_metadata_url,
+                  Audience: site.saml_entity_id,
+                  'Assertion consumer service': site.saml_acs_url,
+                }),
+            'Where your people start': site.sign_in_url,
+          }).map(([label, value]) => <Copyable key={label} label={label} value={value} />)
+        }
+      </Loaded>
+    </Section>
   );
 }
