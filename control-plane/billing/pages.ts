@@ -1,7 +1,7 @@
 import type { Router } from 'express';
 import { alert, type Html, html, input, type Page } from '../customers/html.ts';
 import { DEAD_LINK, type Form, linkPages, type Visit } from '../customers/link-pages.ts';
-import { COUNTRIES } from '../partners/fields.ts';
+import { COUNTRIES } from '../partners/countries.ts';
 import type { Services } from '../services.ts';
 import { type InvoiceDetails, invoiceDetailsSchema } from './schemas.ts';
 import { saveInvoiceDetails } from './service.ts';

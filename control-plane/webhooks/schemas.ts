@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { EVENT_TYPES } from '../../plugin/events/payloads.ts';
+import { EVENT_TYPES } from '../../plugin/events/types.ts';
 import { nextCursor, pageQuery } from '../http/paging.ts';
 import { idParameter, text, timestamp } from '../http/schemas.ts';
 

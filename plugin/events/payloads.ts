@@ -1,26 +1,5 @@
 import { z } from 'zod';
 
-/** What the forge calls an event in `X-Gitea-Event`. */
-export const EVENT_TYPES = [
-  'create',
-  'delete',
-  'fork',
-  'issue_comment',
-  'issues',
-  'package',
-  'pull_request',
-  'pull_request_approved',
-  'pull_request_comment',
-  'pull_request_rejected',
-  'push',
-  'release',
-  'repository',
-  'status',
-  'wiki',
-  'workflow_job',
-  'workflow_run',
-] as const;
-
 const owner = z.object({ id: z.int(), login: z.string() });
 const repository = z.object({ id: z.int(), name: z.string(), owner, default_branch: z.string() });
 const branch = z.object({ ref: z.string(), sha: z.string(), repo_id: z.int() });

@@ -1,6 +1,6 @@
 import test from 'ava';
 import { sameCompanyAs } from '../../../control-plane/deals/company.ts';
-import { COUNTRIES } from '../../../control-plane/partners/fields.ts';
+import { COUNTRIES } from '../../../control-plane/partners/countries.ts';
 
 const company = (legal_name, registration_number = null, country = 'DE') => ({
   legal_name,

@@ -1,0 +1,20 @@
+/** What the forge calls an event in `X-Gitea-Event`. */
+export const EVENT_TYPES = [
+  'create',
+  'delete',
+  'fork',
+  'issue_comment',
+  'issues',
+  'package',
+  'pull_request',
+  'pull_request_approved',
+  'pull_request_comment',
+  'pull_request_rejected',
+  'push',
+  'release',
+  'repository',
+  'status',
+  'wiki',
+  'workflow_job',
+  'workflow_run',
+] as const;
