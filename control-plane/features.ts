@@ -22,6 +22,7 @@ import { plannedFeature } from './planned/feature.ts';
 import { pushProtectionFeature } from './push-protection/feature.ts';
 import { scansFeature } from './scans/feature.ts';
 import { siemFeature } from './siem/feature.ts';
+import { registryPolicyFeature } from './registry-policy/feature.ts';
 import { registryFeature } from './registry/feature.ts';
 import { sessionsFeature } from './sessions/feature.ts';
 import { signInFeature } from './sign-in/feature.ts';
@@ -47,6 +48,7 @@ export const FEATURES: Feature[] = [
   exceptionsFeature,
   registryFeature,
   accessLogFeature,
+  registryPolicyFeature,
   intakeFeature(() => FEATURES),
   findingsFeature,
   scansFeature,
