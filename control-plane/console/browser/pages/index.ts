@@ -1,12 +1,33 @@
 import type { PageEntry } from '../shell/page-entry.ts';
+import { AccessLog } from './access-log.tsx';
+import { AuditLog, OperatorAuditLog } from './audit-log.tsx';
+import { Components } from './components.tsx';
+import { Exports } from './exports.tsx';
+import { FINDINGS_PAGES } from './findings/entries.tsx';
+import { OperatorCustomers } from './operator/customers.tsx';
+import { OperatorDeal, OperatorDeals } from './operator/deals.tsx';
+import { Invoices } from './operator/invoices.tsx';
+import { Jobs } from './operator/jobs.tsx';
+import { Partner, Partners } from './operator/partners.tsx';
+import { PriceLists } from './operator/price-lists.tsx';
+import { Settlement, Settlements } from './operator/settlements.tsx';
 import { OrgSettings, Seats } from './organisation/settings.tsx';
 import { SingleSignOn } from './organisation/sso.tsx';
 import { Overview } from './overview.tsx';
+import { Customers } from './partner/customers.tsx';
+import { Deal } from './partner/deal.tsx';
+import { Deals } from './partner/deals.tsx';
+import { Statement, Statements } from './partner/statements.tsx';
 import { BlockedPush } from './push-protection/blocked-push.tsx';
 import { PushEvents } from './push-protection/events.tsx';
 import { FailureMode, Overrides } from './push-protection/overrides.tsx';
 import { ExceptionRequests } from './push-protection/requests.tsx';
+import { RegistryPolicy, RegistryScans } from './registry-policy.tsx';
+import { SiemEndpoints } from './siem.tsx';
 import { OAuthClients, OrgTokens, PersonalTokens } from './tokens.tsx';
+import { DeadLetters } from './webhooks/deliveries.tsx';
+import { Webhooks } from './webhooks/list.tsx';
+import { Webhook } from './webhooks/webhook.tsx';
 
 /** The side menu lists them in this order. */
 export const PAGES: PageEntry[] = [
@@ -16,6 +37,19 @@ export const PAGES: PageEntry[] = [
   { path: '/orgs/:slug/push-protection/overrides', component: Overrides },
   { path: '/orgs/:slug/push-protection/failure-mode', component: FailureMode },
   { path: '/pushes/:id', component: BlockedPush },
+  ...FINDINGS_PAGES,
+  { path: '/orgs/:slug/components', component: Components, menu: ['Security', 'Components'], forMembers: true },
+  { path: '/orgs/:slug/audit', component: AuditLog, menu: ['Security', 'Audit log'] },
+
+  { path: '/orgs/:slug/access-log', component: AccessLog, menu: ['Registry', 'Access log'] },
+  { path: '/orgs/:slug/registry-policy', component: RegistryPolicy, menu: ['Registry', 'Registry policy'] },
+  { path: '/orgs/:slug/file-scans', component: RegistryScans, menu: ['Registry', 'File scans'] },
+
+  { path: '/orgs/:slug/webhooks', component: Webhooks, menu: ['Integrations', 'Webhooks'] },
+  { path: '/orgs/:slug/webhooks/:id', component: Webhook },
+  { path: '/orgs/:slug/dead-letters', component: DeadLetters, menu: ['Integrations', 'Dead letters'] },
+  { path: '/orgs/:slug/siem', component: SiemEndpoints, menu: ['Integrations', 'SIEM endpoints'] },
+  { path: '/orgs/:slug/exports', component: Exports, menu: ['Integrations', 'Exports'] },
 
   { path: '/orgs/:slug/settings', component: OrgSettings, menu: ['Organisation', 'Settings'] },
   { path: '/orgs/:slug/seats', component: Seats, menu: ['Organisation', 'Seats'] },
@@ -24,4 +58,23 @@ export const PAGES: PageEntry[] = [
   { path: '/orgs/:slug/oauth-clients', component: OAuthClients, menu: ['Organisation', 'OAuth clients'] },
 
   { path: '/tokens', component: PersonalTokens },
+
+  { path: '/partner/deals', component: Deals, menu: ['Partner portal', 'Deals'] },
+  { path: '/partner/deals/:id', component: Deal },
+  { path: '/partner/customers', component: Customers, menu: ['Partner portal', 'Customers'] },
+  { path: '/partner/statements', component: Statements, menu: ['Partner portal', 'Statements'] },
+  { path: '/partner/statements/:id', component: Statement },
+  { path: '/partner/tokens', component: PersonalTokens, menu: ['Partner portal', 'Tokens'] },
+
+  { path: '/operator/partners', component: Partners, menu: ['Partner programme', 'Partners'] },
+  { path: '/operator/partners/:id', component: Partner },
+  { path: '/operator/deals', component: OperatorDeals, menu: ['Partner programme', 'Deals'] },
+  { path: '/operator/deals/:id', component: OperatorDeal },
+  { path: '/operator/customers', component: OperatorCustomers, menu: ['Partner programme', 'Customers'] },
+  { path: '/operator/invoices', component: Invoices, menu: ['Partner programme', 'Invoices'] },
+  { path: '/operator/settlements', component: Settlements, menu: ['Partner programme', 'Settlements'] },
+  { path: '/operator/settlements/:id', component: Settlement },
+  { path: '/operator/price-lists', component: PriceLists, menu: ['Partner programme', 'Price lists'] },
+  { path: '/operator/jobs', component: Jobs, menu: ['Site', 'Jobs'] },
+  { path: '/operator/audit', component: OperatorAuditLog, menu: ['Site', 'Audit log'] },
 ];

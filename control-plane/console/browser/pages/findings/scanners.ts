@@ -1,0 +1,25 @@
+import type { Scanner } from '../../../../findings/terms.ts';
+import { orgPath } from '../../shell/router.ts';
+
+export const SCANNER_NAMES: Record<Scanner, string> = {
+  deps: 'Dependencies',
+  sast: 'Code',
+  images: 'Images',
+  licenses: 'Licences',
+};
+
+export interface ScannerProps {
+  slug: string;
+  scanner: Scanner;
+}
+
+/** The tabs of a page that each scanner has. The first is at the page's own address. */
+export function scannerLinks(slug: string, page: string): Record<string, string> {
+  return Object.fromEntries(
+    Object.entries(SCANNER_NAMES).map(([scanner, name]) => [name, orgPath(slug, page + suffixOf(scanner))]),
+  );
+}
+
+export function suffixOf(scanner: string): string {
+  return scanner === 'deps' ? '' : `/${scanner}`;
+}

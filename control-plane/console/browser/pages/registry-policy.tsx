@@ -1,0 +1,124 @@
+import type { VNode } from 'preact';
+import { api, type Query } from '../api/client.ts';
+import { useApi, usePaged } from '../api/hooks.ts';
+import type { PageProps } from '../shell/page-entry.ts';
+import {
+  DetailsButton,
+  Copyable,
+  Field,
+  Filters,
+  Form,
+  inWords,
+  Loaded,
+  Page,
+  PagedTable,
+  Section,
+  Time,
+  useFilters,
+} from '../ui/index.ts';
+import { anyOf, linesOf, Note, NothingListed, Status } from './common.tsx';
+
+const MODES = { off: 'Off', shadow: 'Shadow: only log it', enforce: 'Enforce' };
+
+/** A rule that is not named here is still offered, under its own name. */
+const RULES: Record<string, { label: string; hint: string }> = {
+  'registry_scan:secret': { label: 'Credentials', hint: 'Refuses packages that hold a credential.' },
+  malware: { label: 'Malware in packages', hint: 'Refuses packages in which ClamAV finds malware.' },
+  image_malware: { label: 'Malware in images', hint: 'Refuses images in which ClamAV finds malware.' },
+  immutable_retired: {
+    label: 'Deleted versions',
+    hint: 'Refuses to publish a version again once it has been deleted.',
+  },
+  pending_refused: { label: 'Unscanned files', hint: 'Holds back a file until its scans have finished.' },
+};
+
+export function RegistryPolicy({ slug }: PageProps): VNode {
+  const params = { slug };
+  return (
+    <Page title="Registry policy" intro="Try a rule in shadow first: the access log then shows what it would block.">
+      <Loaded from={useApi('GET /orgs/{slug}/registry/policy', { params })}>
+        {(policy) => {
+          const rules = Object.entries(policy).filter(
+            (entry): entry is [string, keyof typeof MODES] => typeof entry[1] === 'string' && entry[1] in MODES,
+          );
+          return (
+            <Section title="Rules">
+              <Form
+                submit="Save"
+                done="Saved."
+                onSubmit={(values) => {
+                  const modes = Object.fromEntries(rules.map(([name]) => [name, values.text(name)]));
+                  const body = { ...policy, ...modes, exempt_digests: linesOf(values, 'exempt_digests') };
+                  return api('PUT /orgs/{slug}/registry/policy', { params, body });
+                }}
+              >
+                {rules.map(([name, mode]) => (
+                  <Field name={name} label={inWords(name)} {...RULES[name]} options={MODES} value={mode} />
+                ))}
+                <Field
+                  name="exempt_digests"
+                  label="Exempt files"
+                  type="textarea"
+                  placeholder="sha256:…"
+                  value={policy.exempt_digests?.join('\n')}
+                  hint="One digest on each line. These pass whatever a scan makes of them."
+                />
+              </Form>
+            </Section>
+          );
+        }}
+      </Loaded>
+    </Page>
+  );
+}
+
+const SCANS = 'GET /orgs/{slug}/registry/scans';
+
+export function RegistryScans({ slug }: PageProps): VNode {
+  const query = useFilters<Query<typeof SCANS>>('status');
+  return (
+    <Page title="File scans" intro="What the policy's scanners made of each file, refused uploads included.">
+      <Filters>
+        <Field
+          name="status"
+          label="Status"
+          options={anyOf('found', 'unscannable', 'failed', 'pending', 'clean')}
+          value={query.status}
+        />
+      </Filters>
+      <PagedTable
+        label="File scans"
+        list={usePaged(SCANS, 'scans', { params: { slug }, query })}
+        empty={
+          <NothingListed title="No scans yet">
+            Switch on a rule under “Registry policy” to have files scanned.
+          </NothingListed>
+        }
+        columns={{
+          Package: ({ package: { name, version, type, file } }) => (
+            <>
+              <strong>{name}</strong> {version}
+              <Note>
+                {type} · {file}
+              </Note>
+            </>
+          ),
+          Scanner: ({ scanner }) => scanner,
+          Status: ({ status, detail }) => (
+            <>
+              <Status is={status} />
+              <Note>{detail}</Note>
+            </>
+          ),
+          Scanned: ({ scanned_at }) => <Time at={scanned_at} otherwise="Not yet" />,
+          Actions: ({ package: { file, digest } }) => (
+            <DetailsButton label="Digest" title={file}>
+              <p>To let this file pass, add its digest to the policy's exempt files.</p>
+              <Copyable label="Digest" value={digest} />
+            </DetailsButton>
+          ),
+        }}
+      />
+    </Page>
+  );
+}

@@ -1,0 +1,145 @@
+import type { VNode } from 'preact';
+import { api, type Body } from '../api/client.ts';
+import { type Row, usePaged, usePolling } from '../api/hooks.ts';
+import type { PageProps } from '../shell/page-entry.ts';
+import { ActionButton, Checkbox, Empty, Field, FormButton, Page, PagedTable, Time, type Values } from '../ui/index.ts';
+import { countOf, linesOf, Note, Status } from './common.tsx';
+
+type Endpoint = Row<'GET /orgs/{slug}/siem/endpoints', 'endpoints'>;
+const CHANGE = 'PATCH /orgs/{slug}/siem/endpoints/{endpoint_id}';
+const FORMATS = { json: 'JSON: one event in a request', ndjson: 'NDJSON: up to 500 in a request' };
+
+function EndpointFields({ of }: { of?: Endpoint }): VNode {
+  const kept = of && 'Leave it empty to change nothing.';
+  return (
+    <>
+      <Field name="name" label="Name" value={of?.name} />
+      <Field name="url" label="Address" type="url" placeholder="https://" required value={of?.url} />
+      <Field
+        name="secret"
+        label="Secret"
+        type="password"
+        required={!of}
+        hint={kept ?? 'Signs each request. At least 16 characters; it is never shown again.'}
+      />
+      <Field
+        name="authorization"
+        label="Authorization header"
+        type="password"
+        hint={kept ?? 'If the receiver needs one.'}
+      />
+      {of?.has_authorization && <Checkbox name="remove_authorization" label="Stop sending that header" />}
+      <Field name="format" label="Format" options={FORMATS} value={of?.format} />
+      <Field
+        name="action_prefixes"
+        label="Only actions that begin with"
+        type="textarea"
+        placeholder="token."
+        value={of?.action_prefixes.join('\n')}
+        hint="One on each line. Leave it empty to send all."
+      />
+      <Checkbox
+        name="include_access_log"
+        label="Also send the registry's access log"
+        checked={of?.include_access_log}
+      />
+      <Checkbox name="active" label="Active" checked={of?.active ?? true} hint="While it is not, events wait." />
+    </>
+  );
+}
+
+function endpointOf(values: Values): Body<typeof CHANGE> & { url: string } {
+  return {
+    name: values.optional('name') ?? null,
+    url: values.text('url'),
+    secret: values.all('secret')[0] || undefined,
+    authorization: values.optional('authorization') ?? (values.checked('remove_authorization') ? null : undefined),
+    format: values.text<keyof typeof FORMATS>('format'),
+    action_prefixes: linesOf(values, 'action_prefixes'),
+    include_access_log: values.checked('include_access_log'),
+    active: values.checked('active'),
+  };
+}
+
+function EndpointActions({ slug, endpoint }: { slug: string; endpoint: Endpoint }): VNode {
+  const params = { slug, endpoint_id: endpoint.id };
+  return (
+    <>
+      {endpoint.delivery.status === 'retrying' && (
+        <ActionButton label="Retry now" done="Trying again." action={() => api(CHANGE, { params, body: {} })} />
+      )}
+      <FormButton
+        label="Edit"
+        title="Edit the endpoint"
+        submit="Save"
+        done="Saved."
+        onSubmit={(values) => api(CHANGE, { params, body: endpointOf(values) })}
+      >
+        <EndpointFields of={endpoint} />
+      </FormButton>
+      <FormButton
+        danger
+        label="Delete"
+        title="Delete this endpoint?"
+        done="Deleted the endpoint."
+        onSubmit={() => api('DELETE /orgs/{slug}/siem/endpoints/{endpoint_id}', { params })}
+      >
+        <p>Nothing more is sent to {endpoint.url}, not even the events that are waiting.</p>
+      </FormButton>
+    </>
+  );
+}
+
+export function SiemEndpoints({ slug }: PageProps): VNode {
+  const list = usePaged('GET /orgs/{slug}/siem/endpoints', 'endpoints', { params: { slug } });
+  usePolling(
+    list,
+    Boolean(list.data?.some(({ active, delivery }) => active && delivery.status !== 'up_to_date')),
+    5000,
+  );
+  const create = (values: Values): Promise<unknown> =>
+    api('POST /orgs/{slug}/siem/endpoints', {
+      params: { slug },
+      body: { ...endpointOf(values), secret: values.all('secret')[0]! },
+    });
+  const newButton = (
+    <FormButton primary label="New endpoint" submit="Add endpoint" done="Added the endpoint." onSubmit={create}>
+      <EndpointFields />
+    </FormButton>
+  );
+  return (
+    <Page title="SIEM endpoints" intro="Each gets the audit events from its own creation on." actions={newButton}>
+      <PagedTable
+        label="SIEM endpoints"
+        list={list}
+        empty={<Empty title="No endpoints yet">Choose “New endpoint” to forward the audit log to your SIEM.</Empty>}
+        columns={{
+          Endpoint: ({ name, url }) => (
+            <>
+              <strong>{name ?? url}</strong>
+              <Note>{name && url}</Note>
+            </>
+          ),
+          Status: ({ delivery: { status, last_error, behind_since } }) => (
+            <>
+              <Status is={status} />
+              <Note>{last_error}</Note>
+              {behind_since && (
+                <Note>
+                  Behind since <Time at={behind_since} />
+                </Note>
+              )}
+            </>
+          ),
+          'Last delivery': ({ delivery }) => (
+            <>
+              <Time at={delivery.last_delivered_at} otherwise="Never" />
+              <Note>{countOf(delivery.delivered_events, 'event')} in all</Note>
+            </>
+          ),
+          Actions: (endpoint) => <EndpointActions slug={slug} endpoint={endpoint} />,
+        }}
+      />
+    </Page>
+  );
+}

@@ -1,0 +1,198 @@
+// The pages that need a moved clock or stored verdicts, so the control plane runs in this process. Signing in is
+// browser.test.ts's subject.
+import { createHash } from 'node:crypto';
+import { readFileSync } from 'node:fs';
+import ava from 'ava';
+import { DAY_MS } from '../../../control-plane/core/clock.ts';
+import { SESSION_COOKIE } from '../../../control-plane/sessions/cookies.ts';
+import { startSession } from '../../../control-plane/sessions/service.ts';
+import { getProgram } from '../../../plugin/programs/get.ts';
+import { faultsOf, getChromium, launchBrowser } from '../../support/browser.ts';
+import { startGitea } from '../../support/gitea.ts';
+import { GITEA, needing } from '../../support/programs.ts';
+import { startReceiver, trustedAuthority } from '../../support/receiver.ts';
+import { startSite } from '../../support/site.ts';
+import { ALLOWING_RECEIVERS, addWebhook, newSecret } from '../webhooks/support.ts';
+import { addSampleData } from './sample-data.ts';
+
+const { test, got: chromium } = await needing(ava, () => getProgram(GITEA).then(getChromium));
+const scriptErrors = [];
+let gitea, site, browser, page, authority, data, operator;
+
+test.before(async () => {
+  [gitea, browser, authority] = await Promise.all([startGitea(), launchBrowser(chromium), trustedAuthority()]);
+  site = await startSite(gitea, { env: ALLOWING_RECEIVERS });
+  data = await addSampleData(site);
+  operator = await gitea.api.call('GET', '/user');
+  page = await browser.newPage({ baseURL: site.url, viewport: { width: 1280, height: 720 }, locale: 'en-GB' });
+  page.on('pageerror', ({ stack }) => scriptErrors.push(stack));
+});
+
+test.after.always(async () => {
+  await browser?.close();
+  await site?.stop();
+  await gitea?.stop();
+});
+
+async function open({ id, login }, path) {
+  const value = await startSession(site.services, { user: { id, login } });
+  await page.context().addCookies([{ name: SESSION_COOKIE, value, url: `${site.url}/_app/` }]);
+  await page.goto(`/_app${path}`);
+}
+
+const openAsOwner = (path) => open(data.org.owner, data.org.path + path);
+const row = (text) => page.getByRole('row').filter({ hasText: text });
+const dialog = () => page.getByRole('dialog');
+const press = (name, within = page) => within.getByRole('button', { name, exact: true }).click();
+
+/** Fills the dialog's fields by label and sends it. */
+async function submit(name, fields = {}) {
+  for (const [label, value] of Object.entries(fields)) await dialog().getByLabel(label, { exact: true }).fill(value);
+  await press(name, dialog());
+  await dialog().waitFor({ state: 'detached' });
+}
+
+/** Moves within the loaded console, which spares loading it and axe again. */
+async function faultsAt(...paths) {
+  const faults = [];
+  for (const path of paths) {
+    const heading = await page.locator('main h1').elementHandle();
+    await page.evaluate((to) => {
+      history.pushState(null, '', to);
+      dispatchEvent(new PopStateEvent('popstate'));
+    }, `/_app${path}`);
+    await heading.waitForElementState('hidden');
+    faults.push(...(await faultsOf(page)));
+    if (await page.locator('main > .stack > .empty').count()) faults.push(`${path} is empty`);
+  }
+  return faults;
+}
+
+test.serial('a dead letter is redelivered', async (t) => {
+  const receiver = await startReceiver(t, authority.valid, 503);
+  const webhook = await addWebhook(site, data.org, receiver.url);
+  await webhook.ping();
+  site.clock.advance(2 * DAY_MS);
+  t.is((await webhook.latest()).status, 'failed');
+  const before = receiver.requests.length;
+
+  await openAsOwner('/dead-letters');
+  t.deepEqual(await faultsOf(page), []);
+  receiver.answer = 200;
+  await press('Redeliver', row('ping'));
+  await page.getByText('No dead letters').waitFor();
+  await site.runDueJobs();
+  t.is(receiver.requests.length, before + 1);
+  t.is(receiver.requests.at(-1).body, receiver.requests[0].body);
+
+  t.deepEqual(await faultsAt(`${data.org.path}/webhooks`, webhook.path), []);
+  await press('Details', row('Delivered'));
+  await dialog().getByRole('cell', { name: '200', exact: true }).waitFor();
+  t.deepEqual(await faultsOf(page, 'delivery'), []);
+});
+
+test.serial('an export is started, followed and downloaded', async (t) => {
+  await openAsOwner('/exports');
+  await press('New export');
+  await submit('Start export');
+  await site.runDueJobs();
+  const [download] = await Promise.all([
+    page.waitForEvent('download'),
+    page.getByRole('link', { name: 'Download' }).click(),
+  ]);
+  const [made] = (await data.org.owner.api('GET', `${data.org.path}/exports`)).body.exports;
+  t.is(download.suggestedFilename(), made.file_name);
+  t.is(
+    createHash('sha256')
+      .update(readFileSync(await download.path()))
+      .digest('hex'),
+    made.sha256,
+  );
+  t.deepEqual(await faultsOf(page), []);
+});
+
+test.serial('a finding shows its call path, and only the selected ones are dismissed', async (t) => {
+  await openAsOwner('/findings');
+  t.deepEqual(await faultsOf(page), []);
+  await press('Details', row('yaml-reader'));
+  const steps = dialog().getByRole('listitem');
+  await steps.first().waitFor();
+  t.deepEqual(await steps.allTextContents(), ['src/settings.js:14', 'yaml-reader: lib/load.js:88']);
+  t.deepEqual(await faultsOf(page, 'call path'), []);
+  await press('Close');
+
+  await press('Select all on this page');
+  await row('yaml-reader').getByRole('checkbox').uncheck();
+  await press('Dismiss selected');
+  await submit('Dismiss', { Reason: 'Only used in tests' });
+  const left = await data.shop.findings('deps', 'state=open');
+  t.deepEqual(
+    left.map((finding) => finding.package),
+    ['yaml-reader'],
+  );
+});
+
+test.serial("the organisation's other pages are sound, and their forms save", async (t) => {
+  const { api } = data.org.owner;
+  const receiver = await startReceiver(t, authority.valid);
+  await openAsOwner('/siem');
+  await press('New endpoint');
+  await submit('Add endpoint', { Name: 'Security lake', Address: receiver.url, Secret: newSecret() });
+  await row('Security lake').waitFor();
+  t.deepEqual(await faultsOf(page), []);
+
+  const paths = ['findings/sast', 'components', 'audit', 'access-log', 'file-scans', 'registry-policy'];
+  t.deepEqual(await faultsAt(...paths.map((path) => `${data.org.path}/${path}`)), []);
+  await page.getByLabel('Deleted versions').selectOption('shadow');
+  await Promise.all([page.waitForResponse((response) => response.request().method() === 'PUT'), press('Save')]);
+  t.like((await api('GET', `${data.org.path}/registry/policy`)).body, { immutable_retired: 'shadow', malware: 'off' });
+
+  await openAsOwner('/scanners/licenses');
+  await page.getByLabel('Denied licences').fill('AGPL-3.0-only\n\nSSPL-1.0\n');
+  await press('Save');
+  await page.getByText('Saved.').waitFor();
+  const { body } = await api('GET', `${data.shop.base('licenses')}/settings`);
+  t.deepEqual(body.license_policy.deny, ['AGPL-3.0-only', 'SSPL-1.0']);
+
+  await openAsOwner('/access-log?decision=blocked');
+  await row('Blocked').waitFor();
+  t.is(await page.locator('tbody tr').count(), 1);
+});
+
+test.serial('a partner registers a deal', async (t) => {
+  await open(data.partner, '/partner/deals');
+  await press('Register a deal');
+  await dialog().getByLabel('Country').selectOption({ label: 'Sweden' });
+  await submit('Register', { "Company's legal name": 'Cedar Kraft AB', 'Estimated seats': '120' });
+  await page.getByRole('heading', { name: 'Cedar Kraft AB' }).waitFor();
+  t.like((await data.partner.list('deals'))[0], {
+    end_customer: 'Cedar Kraft AB',
+    country: 'SE',
+    status: 'registered',
+  });
+
+  const paths = ['deals', `deals/${data.contestedId}`, 'customers', 'statements', `statements/${data.statementId}`];
+  t.deepEqual(await faultsAt(...paths.map((path) => `/partner/${path}`)), []);
+});
+
+test.serial('the operator decides a conflict and settles a statement', async (t) => {
+  await open(operator, `/operator/deals/${data.contestedId}`);
+  await page.getByText('A call in March').waitFor();
+  t.deepEqual(await faultsOf(page), []);
+  await press('Approve');
+  await submit('Approve');
+  t.is((await data.partner.api('GET', `/partner/deals/${data.contestedId}`)).body.status, 'approved');
+
+  const lists = ['partners', 'deals', 'customers', 'invoices', 'settlements', 'price-lists', 'jobs', 'audit'];
+  const paths = [...lists, `partners/${data.partner.partnerId}`, `settlements/${data.statementId}`];
+  t.deepEqual(await faultsAt(...paths.map((path) => `/operator/${path}`)), []);
+  await press('Record the invoice');
+  await submit('Save', { "The partner's invoice number": 'NW-7' });
+  await press('Record the payment');
+  await submit('Save');
+  t.like((await data.partner.list('statements'))[0], {
+    partner_invoice_ref: 'NW-7',
+    paid_at: site.clock.now().toISOString(),
+  });
+  t.deepEqual(scriptErrors, []);
+});
