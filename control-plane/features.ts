@@ -6,6 +6,7 @@ import { customersFeature } from './customers/feature.ts';
 import { dealsFeature } from './deals/feature.ts';
 import { environmentsFeature } from './environments/feature.ts';
 import { exceptionsFeature } from './exceptions/feature.ts';
+import { exportsFeature } from './exports/feature.ts';
 import type { Feature } from './feature.ts';
 import { federationFeature } from './federation/feature.ts';
 import { intakeFeature } from './intake/feature.ts';
@@ -60,6 +61,7 @@ export const FEATURES: Feature[] = [
   customersFeature,
   billingFeature,
   statementsFeature,
+  exportsFeature,
   openApiFeature(() => FEATURES),
   consoleFeature,
   plannedFeature,

@@ -10,7 +10,9 @@ import { registryPolicy } from './0008-registry-policy.ts';
 import { findingsMigration } from './0009-findings.ts';
 import { partnersMigration } from './0010-partners.ts';
 import { scansMigration } from './0011-scans.ts';
+import { exportsMigration } from './0012-exports.ts';
 import { consoleMigration } from './0013-console.ts';
+import { accessSpellingMigration } from './0014-access-spelling.ts';
 
 export const MIGRATIONS: Migration[] = [
   core,
@@ -24,5 +26,7 @@ export const MIGRATIONS: Migration[] = [
   findingsMigration,
   partnersMigration,
   scansMigration,
+  exportsMigration,
   consoleMigration,
+  accessSpellingMigration,
 ];
