@@ -1,7 +1,6 @@
 import { z } from 'zod';
 import { nextCursor } from '../http/paging.ts';
 import { text, timestamp } from '../http/schemas.ts';
-import { issuerUrl } from '../sso/schemas.ts';
 import { scopesInput } from '../tokens/schemas.ts';
 
 /** How a rule names our own issuer. */
@@ -19,9 +18,7 @@ const permission = z.enum(['read', 'write']);
 
 export const ruleInput = z.strictObject({
   name: text(100),
-  issuer: z
-    .union([z.literal(RUNNER), issuerUrl], "expected runner, or a provider's issuer address")
-    .describe("`runner`, or the issuer of the organisation's provider"),
+  issuer: text(500).describe("`runner`, or the issuer or SAML entity id of the organisation's provider"),
   subject: text(255).optional().describe('A pattern for `sub`, in which `*` stands for any text'),
   claims: z
     .record(z.string().min(1).max(200), text(500))

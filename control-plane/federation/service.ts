@@ -5,10 +5,12 @@ import { invalidField, notFound, Problem } from '../http/problems.ts';
 import { federationRules } from '../migrations/0003-credentials.ts';
 import type { Org } from '../orgs/tenants.ts';
 import type { Services } from '../services.ts';
+import { issuerUrl } from '../sso/schemas.ts';
+import { ssoProviderOf } from '../sso/service.ts';
 import { lockLiveOrg } from '../tokens/minting.ts';
 import type { FederationRule } from './matching.ts';
 import { revokeExchangedTokens } from './revoke.ts';
-import type { ruleInput } from './schemas.ts';
+import { RUNNER, type ruleInput } from './schemas.ts';
 
 /** Every exchange reads them all. */
 const MAX_RULES = 1000;
@@ -33,6 +35,11 @@ export async function createRule(
   input: z.output<typeof ruleInput>,
 ): Promise<FederationRule> {
   const { db, clock } = services;
+  // An entity id may be any text, so only the one that is configured can be told from a slip.
+  const isAnIssuer = input.issuer === RUNNER || issuerUrl.safeParse(input.issuer).success;
+  if (!isAnIssuer && input.issuer !== (await ssoProviderOf(services, org.id))?.issuer) {
+    throw invalidField('issuer', "expected runner, a provider's issuer address, or the configured SAML entity id");
+  }
   if (input.subject === undefined && !Object.keys(input.claims).length) {
     throw invalidField('subject', 'is required unless claims are given; "*" matches everyone');
   }

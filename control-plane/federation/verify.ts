@@ -10,7 +10,7 @@ const ALGORITHMS = 'RS256 RS384 RS512 PS256 PS384 PS512 ES256 ES384 ES512 EdDSA 
 /** For a provider whose clock is ahead. Expiry gets no such grace. */
 const CLOCK_SKEW_SECONDS = 60;
 /** OpenID Connect's length, of characters that any log can show. */
-const SUBJECT = /^[^\p{Control}\p{Surrogate}]{1,255}$/u;
+export const SUBJECT = /^[^\p{Control}\p{Surrogate}]{1,255}$/u;
 
 const refusal = (detail: string): Problem => oauthProblem('invalid_grant', detail);
 

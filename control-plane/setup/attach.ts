@@ -5,6 +5,7 @@ import { type ForgeAddress, hasProxyInFront, isOn, readForgeAddress } from '../.
 import { forgeCommand, mintServiceToken, SERVICE_ACCOUNT } from '../../plugin/install/service-account.ts';
 import { openSite, type Site, type Target } from '../../plugin/install/site.ts';
 import { recordedTargets } from '../../plugin/install/targets.ts';
+import { linkConsole } from '../../plugin/install/top-bar.ts';
 import { storedForgeToken, storeForgeToken } from '../core/forge-connection.ts';
 import type { ServerSettings } from '../core/settings.ts';
 import { attachIntake } from '../intake/setup.ts';
@@ -96,10 +97,11 @@ export async function attachToForge(
   if (Object.keys(missing).length > 0) saveSettings(missing);
   changes.push(...Object.entries(missing).map(([name, value]) => `Set ${name}=${value}`));
   const intake = await attachIntake({ home, settings, site, forgeUrl: url, saveSettings });
-  changes.push(...intake.changes, ...securePaths(home, settings, server));
+  const link = linkConsole(site);
+  changes.push(...intake.changes, ...link.changes, ...securePaths(home, settings, server));
   return {
     changes,
-    warnings: [...intake.warnings, ...exposures(home, settings, site)],
+    warnings: [...intake.warnings, ...link.warnings, ...exposures(home, settings, site)],
     steps: [...intake.steps, ...nextSteps(home, settings, forge)],
   };
 }

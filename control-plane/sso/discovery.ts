@@ -25,24 +25,28 @@ export class ProviderError extends Error {
   }
 }
 
+export function discoveryUrlOf(issuer: string): string {
+  return `${issuer.replace(/\/$/, '')}/.well-known/openid-configuration`;
+}
+
 /** An OIDC provider's signing keys, found through its discovery document. */
 export async function fetchProviderKeys(services: Services, issuer: string): Promise<JSONWebKeySet> {
-  const address = `${issuer.replace(/\/$/, '')}/.well-known/openid-configuration`;
-  const found = await fetchDocument(services, 'discovery document', address, discoveryDocument);
+  const found = await fetchDocument(services, 'discovery document', discoveryUrlOf(issuer), discoveryDocument);
   if (found.issuer !== issuer) {
     throw new ProviderError(`the provider calls itself ${found.issuer}, and the two must match exactly`, false);
   }
   return fetchDocument(services, 'key set', found.jwks_uri, keySet);
 }
 
-async function fetchDocument<Document>(
+export async function fetchDocument<Document>(
   services: Services,
   name: string,
   address: string,
   schema: z.ZodType<Document>,
+  headers: Record<string, string> = {},
 ): Promise<Document> {
   const { status, body, isTruncated } = await outboundRequest(services, address, {
-    headers: { accept: 'application/json', 'user-agent': 'forgeward' },
+    headers: { accept: 'application/json', 'user-agent': 'forgeward', ...headers },
     maxBytes: MAX_DOCUMENT_BYTES,
     requireTls: true,
   }).catch((cause: unknown) => {

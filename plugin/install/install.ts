@@ -8,6 +8,7 @@ import { pushCanary } from './canary.ts';
 import { chooseMethod, presentMethods } from './methods.ts';
 import { openSite, type Site, type Target } from './site.ts';
 import { forgetTarget, recordedTargets, recordTarget } from './targets.ts';
+import { unlinkConsole } from './top-bar.ts';
 import { connect, disconnect } from './wiring.ts';
 
 export interface InstallRequest {
@@ -89,6 +90,7 @@ export function uninstall(home: string, target: Target): string[] {
   const site = openSite(target);
   const { launcher } = hookPaths(home);
   const changes = presentMethods(site).flatMap((method) => disconnect(site, home, method.wiring(site, launcher)));
+  if (target.kind === 'forge') changes.push(...unlinkConsole(site));
   forgetTarget(home, target);
   return changes;
 }

@@ -48,6 +48,7 @@ export async function startDemo({ home, settings, port, report }: DemoOptions): 
   const gitea = await startLocalGitea({
     program,
     folder: demoGiteaFolder(home),
+    hasConsoleLink: true,
     settings: { server: { ROOT_URL: `${rootUrl}/` }, webhook: { ALLOWED_HOST_LIST: `external,${INTAKE_LOOPBACK}` } },
   });
   try {

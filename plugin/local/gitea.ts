@@ -8,12 +8,15 @@ import { asAccount, barrierTo, nameOf, unprivilegedAccount } from '../host/accou
 import { readIfPresent, replaceFile } from '../host/files.ts';
 import { tryLock } from '../host/lock.ts';
 import { freePort, LOOPBACK } from '../host/ports.ts';
+import { addLink, linksTemplateIn } from '../install/top-bar.ts';
 import { appIniPath, type IniSettings, writeLocalConfig } from './gitea-config.ts';
 
 const adminSchema = z.object({ user: z.string(), password: z.string(), token: z.string() });
 export type Admin = z.infer<typeof adminSchema>;
 
 export interface LocalGiteaOptions {
+  /** In the top bar. Gitea reads its templates only when it starts. */
+  hasConsoleLink?: boolean;
   program: string;
   /** Holds all of its state; a later start in the same folder carries on from it. */
   folder: string;
@@ -78,6 +81,7 @@ async function launch({ program, folder, settings, ...options }: LocalGiteaOptio
   mkdirSync(workPath, { recursive: true, mode: 0o700 });
   if (account) chownSync(workPath, account.uid, account.gid);
   asAccount(account, () => writeLocalConfig({ workPath, userName, port, sshPort, settings }));
+  if (options.hasConsoleLink) asAccount(account, () => addLink(linksTemplateIn(join(workPath, 'custom'))));
 
   const place = ['--work-path', workPath, '--config', appIni];
   const spawning = { ...account, cwd: workPath, env: { PATH: process.env.PATH, HOME: workPath, USER: userName } };
