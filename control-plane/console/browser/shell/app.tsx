@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import { useEffect, useErrorBoundary, useState } from 'preact/hooks';
-import { type ApiError, apiEvents, send } from '../api/client.ts';
+import { type ApiError, api, apiEvents } from '../api/client.ts';
 import { PAGES } from '../pages/index.ts';
 import { Empty, Failure, Page, Spinner } from '../ui/index.ts';
 import { homeOf, Layout } from './layout.tsx';
@@ -17,11 +17,11 @@ export function findPage(path: string): { entry: PageEntry; params: Record<strin
 }
 
 export function App(): VNode {
-  const { pathname } = useAddress();
+  const { pathname, searchParams } = useAddress();
   const [{ session, error }, setState] = useState<{ session?: Session | null; error?: ApiError }>({});
   const load = (): void =>
-    void send('GET /session').then(
-      (answer) => setState({ session: answer as Session }),
+    void api('GET /session').then(
+      (answer) => setState({ session: answer }),
       (failure: ApiError) => setState(failure.status === 401 ? { session: null } : { error: failure }),
     );
   useEffect(() => {
@@ -29,7 +29,7 @@ export function App(): VNode {
     load();
   }, []);
 
-  if (session === null) return <SignIn />;
+  if (session === null || searchParams.has('sign_in_error')) return <SignIn />;
   if (!session) return <main class="alone">{error ? <Failure error={error} retry={load} /> : <Spinner />}</main>;
   return (
     <SessionContext.Provider value={session}>
