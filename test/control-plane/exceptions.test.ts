@@ -136,7 +136,11 @@ onBoth("the overview counts an organisation's own events by day", async (t, site
   const overview = async () => (await org.owner.api('GET', `${org.path}/overview?days=3`)).body;
   const counts = (series) => series.map(({ count }) => count);
   const { blocked_pushes, registry_requests, failed_deliveries } = await overview();
-  t.deepEqual([blocked_pushes, registry_requests, failed_deliveries].map(counts), [[0, 0, 1], [0, 2, 1], [1, 0, 0]]);
+  t.deepEqual([blocked_pushes, registry_requests, failed_deliveries].map(counts), [
+    [0, 0, 1],
+    [0, 2, 1],
+    [1, 0, 0],
+  ]);
   t.is(blocked_pushes[2].date, new Date(todayMs).toISOString().slice(0, 10));
 
   for (const ms of [todayMs, todayMs - 1]) await requested(ms);

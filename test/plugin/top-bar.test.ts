@@ -24,7 +24,11 @@ test('the link is added once, and its file goes with it', (t) => {
 });
 
 test("an operator's template keeps every byte", (t) => {
-  for (const own of [Buffer.from('\uFEFF<a>Wiki</a>\r\n'), Buffer.from('<a>Café</a>', 'latin1'), Buffer.from(CONSOLE_LINK)]) {
+  for (const own of [
+    Buffer.from('\uFEFF<a>Wiki</a>\r\n'),
+    Buffer.from('<a>Café</a>', 'latin1'),
+    Buffer.from(CONSOLE_LINK),
+  ]) {
     const { site, path } = forgeWith(own);
     linkConsole(site);
     t.deepEqual(readFileSync(path).subarray(0, own.length), own);

@@ -33,7 +33,14 @@ async function adminsRule(t, org, issuer) {
 test('return_to leads only to a page of the console', (t) => {
   t.is(safeReturnPath('/_app/orgs/acme?q=a b#top'), '/_app/orgs/acme?q=a%20b#top');
   const elsewhere = ['//a.test/_app/', 'https://a.test/_app/', '/\\a.test/_app/', '/_app/../user', '/_app/%2e%2e/x'];
-  for (const asked of [...elsewhere, '/_application', '/_app/login', `/_app/${'é'.repeat(400)}`, ['/_app/a'], undefined]) {
+  for (const asked of [
+    ...elsewhere,
+    '/_application',
+    '/_app/login',
+    `/_app/${'é'.repeat(400)}`,
+    ['/_app/a'],
+    undefined,
+  ]) {
     t.is(safeReturnPath(asked), '/_app/');
   }
 });
@@ -50,7 +57,11 @@ onSqlite("a session does what its user may, from the console's own pages, until 
     orgs: [{ slug: org.slug, role: 'owner' }],
   });
   t.is((await api('POST', `${org.path}/tokens`, NEW_TOKEN)).status, 201);
-  for (const headers of [{ 'x-forgeward-console': '' }, { origin: 'https://a.test' }, { 'sec-fetch-site': 'same-site' }]) {
+  for (const headers of [
+    { 'x-forgeward-console': '' },
+    { origin: 'https://a.test' },
+    { 'sec-fetch-site': 'same-site' },
+  ]) {
     t.is((await api('POST', '/users/me/tokens', NEW_TOKEN, headers)).status, 403);
   }
   t.is((await api('GET', '/operator/audit')).status, 403);

@@ -59,14 +59,18 @@ export async function startOidcProvider(redirectUri) {
     findAccount: (_context, accountId) => ({ accountId, claims: () => provider.account }),
   });
   const answer = oidc.callback();
-  server.on('request', async (request, response) => {
+  async function serve(request, response) {
     if (!request.url.startsWith('/interaction/')) return answer(request, response);
     const accountId = provider.account.sub;
     if (!accountId) return oidc.interactionFinished(request, response, { error: 'access_denied' });
     const grant = new oidc.Grant({ accountId, clientId: client.client_id });
     grant.addOIDCScope('openid profile groups');
-    await oidc.interactionFinished(request, response, { login: { accountId }, consent: { grantId: await grant.save() } });
-  });
+    await oidc.interactionFinished(request, response, {
+      login: { accountId },
+      consent: { grantId: await grant.save() },
+    });
+  }
+  server.on('request', (request, response) => void serve(request, response));
   return provider;
 }
 
@@ -119,6 +123,11 @@ export async function samlProvider() {
     const SAMLResponse = btoa(edit(sign ? signed(xml, sign, key) : xml));
     return [acs, { form: { SAMLResponse, RelayState: redirect.searchParams.get('RelayState') } }];
   }
-  const configuration = { protocol: 'saml', entity_id, sso_url: 'https://idp.example/sso', certificates: [certificate] };
+  const configuration = {
+    protocol: 'saml',
+    entity_id,
+    sso_url: 'https://idp.example/sso',
+    certificates: [certificate],
+  };
   return { configuration, answer };
 }
