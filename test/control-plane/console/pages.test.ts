@@ -16,6 +16,7 @@ import { ALLOWING_RECEIVERS, addWebhook, newSecret } from '../webhooks/support.t
 import { addSampleData } from './sample-data.ts';
 
 const { test, got: chromium } = await needing(ava, () => getProgram(GITEA).then(getChromium));
+const DESKTOP = { width: 1280, height: 720 };
 const scriptErrors = [];
 let gitea, site, browser, page, authority, data, operator;
 
@@ -24,7 +25,7 @@ test.before(async () => {
   site = await startSite(gitea, { env: ALLOWING_RECEIVERS });
   data = await addSampleData(site);
   operator = await gitea.api.call('GET', '/user');
-  page = await browser.newPage({ baseURL: site.url, viewport: { width: 1280, height: 720 }, locale: 'en-GB' });
+  page = await browser.newPage({ baseURL: site.url, viewport: DESKTOP, locale: 'en-GB' });
   page.on('pageerror', ({ stack }) => scriptErrors.push(stack));
 });
 
@@ -121,6 +122,12 @@ test.serial('a finding shows its call path, and only the selected ones are dismi
   t.deepEqual(await faultsOf(page, 'call path'), []);
   await press('Close');
 
+  await page.setViewportSize({ width: 375, height: 700 });
+  await page.emulateMedia({ colorScheme: 'dark' });
+  t.deepEqual(await faultsOf(page, 'findings on a phone in the dark'), []);
+  await page.emulateMedia({ colorScheme: 'light' });
+  await page.setViewportSize(DESKTOP);
+
   await press('Select all on this page');
   await row('yaml-reader').getByRole('checkbox').uncheck();
   await press('Dismiss selected');
@@ -148,6 +155,7 @@ test.serial("the organisation's other pages are sound, and their forms save", as
   t.like((await api('GET', `${data.org.path}/registry/policy`)).body, { immutable_retired: 'shadow', malware: 'off' });
 
   await openAsOwner('/scanners/licenses');
+  t.deepEqual(await faultsOf(page), []);
   await page.getByLabel('Denied licences').fill('AGPL-3.0-only\n\nSSPL-1.0\n');
   await press('Save');
   await page.getByText('Saved.').waitFor();
@@ -162,6 +170,7 @@ test.serial("the organisation's other pages are sound, and their forms save", as
 test.serial('a partner registers a deal', async (t) => {
   await open(data.partner, '/partner/deals');
   await press('Register a deal');
+  t.deepEqual(await faultsOf(page, 'new deal'), []);
   await dialog().getByLabel('Country').selectOption({ label: 'Sweden' });
   await submit('Register', { "Company's legal name": 'Cedar Kraft AB', 'Estimated seats': '120' });
   await page.getByRole('heading', { name: 'Cedar Kraft AB' }).waitFor();

@@ -11,6 +11,7 @@ import { Jobs } from './operator/jobs.tsx';
 import { Partner, Partners } from './operator/partners.tsx';
 import { PriceLists } from './operator/price-lists.tsx';
 import { Settlement, Settlements } from './operator/settlements.tsx';
+import { SigningKey } from './operator/signing-key.tsx';
 import { OrgSettings, Seats } from './organisation/settings.tsx';
 import { SingleSignOn } from './organisation/sso.tsx';
 import { Overview } from './overview.tsx';
@@ -76,5 +77,6 @@ export const PAGES: PageEntry[] = [
   { path: '/operator/settlements/:id', component: Settlement },
   { path: '/operator/price-lists', component: PriceLists, menu: ['Partner programme', 'Price lists'] },
   { path: '/operator/jobs', component: Jobs, menu: ['Site', 'Jobs'] },
+  { path: '/operator/signing-key', component: SigningKey, menu: ['Site', 'Signing key'] },
   { path: '/operator/audit', component: OperatorAuditLog, menu: ['Site', 'Audit log'] },
 ];

@@ -17,6 +17,7 @@ import {
   useFilters,
 } from '../ui/index.ts';
 import { anyOf, linesOf, Note, NothingListed, Status } from './common.tsx';
+import { THRESHOLDS } from './findings/scanners.ts';
 
 const MODES = { off: 'Off', shadow: 'Shadow: only log it', enforce: 'Enforce' };
 
@@ -25,6 +26,7 @@ const RULES: Record<string, { label: string; hint: string }> = {
   'registry_scan:secret': { label: 'Credentials', hint: 'Refuses packages that hold a credential.' },
   malware: { label: 'Malware in packages', hint: 'Refuses packages in which ClamAV finds malware.' },
   image_malware: { label: 'Malware in images', hint: 'Refuses images in which ClamAV finds malware.' },
+  image_cve: { label: 'Vulnerable images', hint: 'Refuses to serve images that have open findings.' },
   immutable_retired: {
     label: 'Deleted versions',
     hint: 'Refuses to publish a version again once it has been deleted.',
@@ -48,12 +50,27 @@ export function RegistryPolicy({ slug }: PageProps): VNode {
                 done="Saved."
                 onSubmit={(values) => {
                   const modes = Object.fromEntries(rules.map(([name]) => [name, values.text(name)]));
-                  const body = { ...policy, ...modes, exempt_digests: linesOf(values, 'exempt_digests') };
+                  const body = {
+                    ...policy,
+                    ...modes,
+                    image_cve_severity: values.text<keyof typeof THRESHOLDS>('image_cve_severity'),
+                    exempt_digests: linesOf(values, 'exempt_digests'),
+                  };
                   return api('PUT /orgs/{slug}/registry/policy', { params, body });
                 }}
               >
                 {rules.map(([name, mode]) => (
-                  <Field name={name} label={inWords(name)} {...RULES[name]} options={MODES} value={mode} />
+                  <>
+                    <Field name={name} label={inWords(name)} {...RULES[name]} options={MODES} value={mode} />
+                    {name === 'image_cve' && (
+                      <Field
+                        name="image_cve_severity"
+                        label="Findings that make an image vulnerable"
+                        options={THRESHOLDS}
+                        value={policy.image_cve_severity}
+                      />
+                    )}
+                  </>
                 ))}
                 <Field
                   name="exempt_digests"

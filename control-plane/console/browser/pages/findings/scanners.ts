@@ -8,6 +8,13 @@ export const SCANNER_NAMES: Record<Scanner, string> = {
   licenses: 'Licences',
 };
 
+export const THRESHOLDS = {
+  critical: 'Critical',
+  high: 'High or worse',
+  medium: 'Medium or worse',
+  low: 'Any severity',
+};
+
 export interface ScannerProps {
   slug: string;
   scanner: Scanner;

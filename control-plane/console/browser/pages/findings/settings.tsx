@@ -3,22 +3,16 @@ import { api, type Body } from '../../api/client.ts';
 import { useApi } from '../../api/hooks.ts';
 import { Checkbox, Field, Form, inWords, Loaded, Page, Section, Tabs, type Values } from '../../ui/index.ts';
 import { linesOf } from '../common.tsx';
-import { SCANNER_NAMES, scannerLinks, type ScannerProps } from './scanners.ts';
+import { SCANNER_NAMES, scannerLinks, type ScannerProps, THRESHOLDS } from './scanners.ts';
 
 const SAVE = 'PUT /orgs/{org}/code-security/{scanner}/settings';
 const RATED = ['critical', 'high', 'medium', 'low'] as const;
-const THRESHOLDS = {
-  critical: 'Critical',
-  high: 'High or worse',
-  medium: 'Medium or worse',
-  low: 'Any severity',
-  never: 'Never',
-};
+const FAIL_ON = { ...THRESHOLDS, never: 'Never' };
 
 function settingsOf(values: Values, hasLicencePolicy: boolean): Body<typeof SAVE> {
   return {
     enabled: values.checked('enabled'),
-    fail_on: values.text<keyof typeof THRESHOLDS>('fail_on'),
+    fail_on: values.text<keyof typeof FAIL_ON>('fail_on'),
     sla_days: Object.fromEntries(RATED.map((severity) => [severity, values.number(`sla_days.${severity}`) ?? null])),
     ...(hasLicencePolicy && {
       license_policy: {
@@ -44,7 +38,7 @@ export function ScannerSettings({ slug, scanner }: ScannerProps): VNode {
               onSubmit={(values) => api(SAVE, { params, body: settingsOf(values, Boolean(policy)) })}
             >
               <Checkbox name="enabled" label="This scanner is on" checked={enabled} />
-              <Field name="fail_on" label="Fail the commit status on" options={THRESHOLDS} value={fail_on} />
+              <Field name="fail_on" label="Fail the commit status on" options={FAIL_ON} value={fail_on} />
               {RATED.map((severity) => (
                 <Field
                   name={`sla_days.${severity}`}
