@@ -50,6 +50,24 @@ export async function packageFiles(
   return files === undefined ? undefined : z.array(fileSchema).parse(files ?? []);
 }
 
+/** The letter case in which a version, or without one a package, was published. Undefined when it is not found. */
+export async function publishedSpelling(
+  api: ForgeApi,
+  owner: string,
+  { type, name, version }: VersionName,
+): Promise<Pick<VersionName, 'name' | 'version'> | undefined> {
+  if (version) {
+    return versionSchema.optional().parse(await api.find(forgePath`/packages/${owner}/${type}/${name}/${version}`));
+  }
+  // The forge searches by part of a name. One page is enough for a matter of spelling.
+  const listed = z
+    .array(versionSchema)
+    .nullish()
+    .parse(await api.find(forgePath`/packages/${owner}?type=${type}&q=${name}`));
+  const found = listed?.find((each) => each.name.toLowerCase() === name.toLowerCase());
+  return found && { name: found.name, version };
+}
+
 function storedName(type: string, name: string): string {
   return type === 'pypi' ? name.replace(/[._]/g, '-') : name;
 }
@@ -91,6 +109,28 @@ export function contentPath(owner: string, version: VersionName, file: NamedFile
   const [group, artifact] = version.name.split(':');
   if (version.type !== 'maven' || !artifact) return downloadPath(owner, version, file);
   return forgePath`/api/packages/${owner}/maven/${group!}/${artifact}/${version.version}/${file.name}`;
+}
+
+/** Like `contentPath`, and also for types where the path is only likely: check what it serves against the file's SHA-256. */
+export function likelyContentPath(owner: string, named: VersionName, file: NamedFile): string | null {
+  const { type, name, version } = named;
+  const root = forgePath`/api/packages/${owner}/${type}`;
+  switch (type) {
+    case 'cargo':
+      return root + forgePath`/api/v1/crates/${name}/${version}/download`;
+    case 'go':
+      return (
+        root +
+        name.replace(/\/?([^/]+)/g, (_, segment: string) => forgePath`/${segment}`) +
+        forgePath`/@v/${version}.zip`
+      );
+    case 'helm':
+      return root + forgePath`/${file.name}`;
+    case 'nuget':
+      return root + forgePath`/package/${name}/${version}/${file.name}`;
+    default:
+      return contentPath(owner, named, file);
+  }
 }
 
 /** The file's link on its package's page, for a signed-in browser. */

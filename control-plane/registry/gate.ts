@@ -9,7 +9,10 @@ export type Decision = (typeof DECISIONS)[number];
 
 /** How a request ended. */
 export interface Outcome {
-  /** Completed by an upload's body and by the forge's answer. Its `digest` is only one that the forge named. */
+  /**
+   * Completed by an upload's body and by the forge's answer. Its `digest` is only one that the forge named, and its
+   * written name and version have their capitals as published.
+   */
   asked: RegistryRequest;
   occurredAt: Date;
   /** Anonymous unless the forge answered. */
@@ -53,3 +56,6 @@ export interface Passage {
  * download by answering in place of the forge's success. Traffic waits for it, so it must not wait for the database.
  */
 export type RegistryGate = (passage: Passage) => Promise<Answer>;
+
+/** Whether a blob may be mounted, into any owner's registry. Only an organisation's has an event to `decide`. */
+export type MountCheck = (digest: string, decide?: Passage['decide']) => Promise<boolean>;
