@@ -69,7 +69,7 @@ async function faultsAt(...paths) {
   return faults;
 }
 
-test.serial('a dead letter is redelivered', async (t) => {
+test.serial('a dead letter is redelivered, and an edit keeps the secret', async (t) => {
   const receiver = await startReceiver(t, authority.valid, 503);
   const webhook = await addWebhook(site, data.org, receiver.url);
   await webhook.ping();
@@ -90,6 +90,12 @@ test.serial('a dead letter is redelivered', async (t) => {
   await press('Details', row('Delivered'));
   await dialog().getByRole('cell', { name: '200', exact: true }).waitFor();
   t.deepEqual(await faultsOf(page, 'delivery'), []);
+  await press('Close');
+
+  await press('Edit');
+  await dialog().getByLabel('Active').uncheck();
+  await submit('Save');
+  t.like((await data.org.owner.api('GET', webhook.path)).body, { active: false, has_secret: true, events: ['*'] });
 });
 
 test.serial('an export is started, followed and downloaded', async (t) => {
@@ -168,8 +174,9 @@ test.serial("the organisation's other pages are sound, and their forms save", as
 });
 
 test.serial('a partner registers a deal', async (t) => {
-  await open(data.partner, '/partner/deals');
+  await open(data.partner, '/partner');
   await press('Register a deal');
+  await dialog().waitFor();
   t.deepEqual(await faultsOf(page, 'new deal'), []);
   await dialog().getByLabel('Country').selectOption({ label: 'Sweden' });
   await submit('Register', { "Company's legal name": 'Cedar Kraft AB', 'Estimated seats': '120' });

@@ -60,6 +60,7 @@ export const PAGES: PageEntry[] = [
 
   { path: '/tokens', component: PersonalTokens },
 
+  { path: '/partner', component: Deals },
   { path: '/partner/deals', component: Deals, menu: ['Partner portal', 'Deals'] },
   { path: '/partner/deals/:id', component: Deal },
   { path: '/partner/customers', component: Customers, menu: ['Partner portal', 'Customers'] },
@@ -67,6 +68,7 @@ export const PAGES: PageEntry[] = [
   { path: '/partner/statements/:id', component: Statement },
   { path: '/partner/tokens', component: PersonalTokens, menu: ['Partner portal', 'Tokens'] },
 
+  { path: '/operator', component: Partners },
   { path: '/operator/partners', component: Partners, menu: ['Partner programme', 'Partners'] },
   { path: '/operator/partners/:id', component: Partner },
   { path: '/operator/deals', component: OperatorDeals, menu: ['Partner programme', 'Deals'] },

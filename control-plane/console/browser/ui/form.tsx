@@ -55,7 +55,10 @@ export function Form({ submit, onSubmit, done, danger, quiet, onCancel, children
   const form = useRef<HTMLFormElement>(null);
   const [isBusy, setBusy] = useState(false);
   const [error, setError] = useState<Error | undefined>(undefined);
-  useEffect(() => form.current?.querySelector<HTMLElement>('[aria-invalid=true]')?.focus(), [error]);
+  useEffect(() => {
+    form.current?.querySelector('[role=alert]')?.scrollIntoView({ block: 'nearest' });
+    form.current?.querySelector<HTMLElement>('[aria-invalid=true]')?.focus();
+  }, [error]);
 
   const send = async (): Promise<void> => {
     setBusy(true);
