@@ -179,7 +179,7 @@ asRoot("a given token is stored, in files of the home's owner", async (t) => {
 test.serial('uninstall says what it leaves', async (t) => {
   t.regex(
     (await gitea.forgeward('uninstall')).stdout,
-    /no longer protected[^]*delete the site administrator forgeward-service/,
+    /Removed the link to the console[^]*no longer protected[^]*delete the site administrator forgeward-service/,
   );
   t.is(allowedHosts(), undefined);
   const intake = /INTAKE_LISTEN=(.*)/.exec(readFileSync(settingsFile(), 'utf8'))[1];

@@ -7,7 +7,10 @@ import { withSites } from '../../support/site.ts';
 import { actionsOf } from '../push-support.ts';
 import { refusal, samlProvider, startOidcProvider, visitor } from './support.ts';
 
-const { test, onBoth, onSqlite } = await withSites(ava, { env: { FORGEWARD_OUTBOUND_ALLOW: '127.0.0.0/8' } });
+const { test, onBoth, onSqlite } = await withSites(ava, {
+  gitea: { hasConsoleLink: true },
+  env: { FORGEWARD_OUTBOUND_ALLOW: '127.0.0.0/8' },
+});
 
 const NEW_TOKEN = { name: 'laptop', scopes: ['orgs:read'] };
 const AT_CALLBACK = { stopAt: /\/callback$/ };
@@ -84,6 +87,7 @@ onSqlite('a forge user signs in, through one application that mends itself', asy
   const browser = visitor(site);
   const form = { ...fieldsIn((await browser.go('/user/login')).text), user_name: user.login, password: user.password };
   await browser.go('/user/login', { form, stopAt: /./ });
+  t.true((await browser.go('/')).text.includes('href="/_app/">Forgeward</a>'), 'the top bar');
 
   const callback = await throughForge(browser, '/_app/login?return_to=/_app/tokens');
   t.is((await visitor(site).go(callback)).path, refusal('expired'), 'another browser');
