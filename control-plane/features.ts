@@ -6,6 +6,7 @@ import { customersFeature } from './customers/feature.ts';
 import { dealsFeature } from './deals/feature.ts';
 import { environmentsFeature } from './environments/feature.ts';
 import { exceptionsFeature } from './exceptions/feature.ts';
+import { exportsFeature } from './exports/feature.ts';
 import type { Feature } from './feature.ts';
 import { federationFeature } from './federation/feature.ts';
 import { intakeFeature } from './intake/feature.ts';
@@ -22,6 +23,7 @@ import { plannedFeature } from './planned/feature.ts';
 import { pushProtectionFeature } from './push-protection/feature.ts';
 import { scansFeature } from './scans/feature.ts';
 import { siemFeature } from './siem/feature.ts';
+import { registryPolicyFeature } from './registry-policy/feature.ts';
 import { registryFeature } from './registry/feature.ts';
 import { sessionsFeature } from './sessions/feature.ts';
 import { signInFeature } from './sign-in/feature.ts';
@@ -47,6 +49,7 @@ export const FEATURES: Feature[] = [
   exceptionsFeature,
   registryFeature,
   accessLogFeature,
+  registryPolicyFeature,
   intakeFeature(() => FEATURES),
   findingsFeature,
   scansFeature,
@@ -58,6 +61,7 @@ export const FEATURES: Feature[] = [
   customersFeature,
   billingFeature,
   statementsFeature,
+  exportsFeature,
   openApiFeature(() => FEATURES),
   consoleFeature,
   plannedFeature,

@@ -6,10 +6,13 @@ import { pushProtection } from './0004-push-protection.ts';
 import { webhooksMigration } from './0005-webhooks.ts';
 import { siem } from './0006-siem.ts';
 import { accessLogMigration } from './0007-access-log.ts';
+import { registryPolicy } from './0008-registry-policy.ts';
 import { findingsMigration } from './0009-findings.ts';
 import { partnersMigration } from './0010-partners.ts';
 import { scansMigration } from './0011-scans.ts';
+import { exportsMigration } from './0012-exports.ts';
 import { consoleMigration } from './0013-console.ts';
+import { accessSpellingMigration } from './0014-access-spelling.ts';
 
 export const MIGRATIONS: Migration[] = [
   core,
@@ -19,8 +22,11 @@ export const MIGRATIONS: Migration[] = [
   webhooksMigration,
   siem,
   accessLogMigration,
+  registryPolicy,
   findingsMigration,
   partnersMigration,
   scansMigration,
+  exportsMigration,
   consoleMigration,
+  accessSpellingMigration,
 ];
