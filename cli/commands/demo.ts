@@ -28,6 +28,7 @@ async function printTour({ gitea: { admin }, rootUrl, org, engine, cloneUrl }: D
   await showPushes(cloneUrl, console.log);
   console.log(`
 Gitea is running at ${rootUrl} with push protection (${engine} engine).
+The console is at ${rootUrl}/_app/
 Sign in as ${admin.user} with the password ${admin.password}
 
 Call the API:

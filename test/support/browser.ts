@@ -1,8 +1,11 @@
+import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import axe from 'axe-core';
 import { chromium } from 'playwright-core';
 import { isRoot } from '../../plugin/host/accounts.ts';
 import { programsNamed } from '../../plugin/host/files.ts';
+import { tryLock } from '../../plugin/host/lock.ts';
 import { mustRun } from './run.ts';
 
 /** The browser must call nobody by itself. */
@@ -15,19 +18,29 @@ const QUIET = [
   '--disable-sync',
 ];
 
-/** From PATH, or else Debian's package. */
-export async function getChromium() {
-  const find = () => ['chromium', 'chromium-browser'].flatMap((name) => programsNamed(name))[0];
-  if (!find() && isRoot() && programsNamed('apt-get').length) {
-    const apt = (...args) =>
-      mustRun('apt-get', ['-qq', '-o', 'DPkg::Lock::Timeout=120', ...args], {
-        env: { DEBIAN_FRONTEND: 'noninteractive' },
-      });
+const findChromium = () => ['chromium', 'chromium-browser'].flatMap((name) => programsNamed(name))[0];
+
+/** Test files take turns: apt runs once at a time, and the program is on PATH before it is whole. */
+async function installUnlessPresent() {
+  const env = { DEBIAN_FRONTEND: 'noninteractive' };
+  const apt = (...args) => mustRun('apt-get', ['-qq', '-o', 'DPkg::Lock::Timeout=120', ...args], { env });
+  let release;
+  while (!(release = tryLock(join(tmpdir(), 'forgeward-chromium.lock')))) await sleep(200);
+  try {
+    if (findChromium()) return;
     await apt('update');
     await apt('install', '-y', '--no-install-recommends', 'chromium', 'fonts-dejavu-core');
+  } finally {
+    release();
   }
-  if (!find()) throw new Error('Chromium is not on PATH (Debian: apt-get install chromium)');
-  return find();
+}
+
+/** From PATH, or else Debian's package. */
+export async function getChromium() {
+  if (isRoot() && programsNamed('apt-get').length) await installUnlessPresent();
+  const path = findChromium();
+  if (!path) throw new Error('Chromium is not on PATH (Debian: apt-get install chromium)');
+  return path;
 }
 
 export function launchBrowser(executablePath) {

@@ -150,6 +150,30 @@ test.serial("an owner's forms change what the API then gives", async (t) => {
   t.like((await read('/federation-rules')).federation_rules[0], { issuer: 'runner', claims: { workflow: 'scan' } });
 });
 
+test.serial('on a phone the menu opens on demand', async (t) => {
+  const page = await site.asOwner(`/orgs/${site.org}/push-protection/overrides`);
+  const desktop = page.viewportSize();
+  await page.setViewportSize(PHONE);
+  t.teardown(() => page.setViewportSize(desktop));
+  const overview = page.getByRole('link', { name: 'Overview' });
+  t.false(await overview.isVisible());
+  t.deepEqual(await faultsOf(page, 'overrides on a phone'), []);
+  await button(page, 'Menu').click();
+  await overview.click();
+  await page.getByRole('heading', { name: 'Overview' }).waitFor();
+  t.deepEqual(await faultsOf(page, 'overview on a phone'), []);
+});
+
+test.serial("under another host name the page links to the site's own", async (t) => {
+  const page = await site.newPage();
+  await page.goto(`${site.url.replace('127.0.0.1', 'localhost')}/_app/`);
+  await page.getByRole('link', { name: "its site's own address" }).click();
+  await page.getByRole('heading', { name: 'Sign in to Forgeward' }).waitFor();
+  t.is(page.url(), `${site.url}/_app/`);
+  t.false(await page.getByText("its site's own address").isVisible());
+  await page.context().close();
+});
+
 /** Goes to every page that the side menu and the tabs lead to, and gives their faults by path. */
 async function tour(page, found = new Map()) {
   const here = new URL(page.url()).pathname;

@@ -54,7 +54,7 @@ export async function withConsole(ava) {
       const devTools = await context.newCDPSession(page);
       await devTools.send('Network.enable');
       await devTools.send('Network.setBlockedURLs', { urls: [`${site.url}/assets/*`] });
-      const note = (text) => page.url().includes('/_app/') && site.faults.push(text);
+      const note = (text) => page.url().startsWith(`${site.url}/_app/`) && site.faults.push(text);
       page.on('pageerror', ({ stack }) => note(stack));
       page.on('console', (message) => /Content Security Policy|Trusted/.test(message.text()) && note(message.text()));
       return page;
