@@ -1,6 +1,6 @@
 import type { IncomingHttpHeaders } from 'node:http';
 import { type Readable, Transform } from 'node:stream';
-import { Busboy } from '@fastify/busboy';
+import busboy from 'busboy';
 import { JsonStrings } from './json-strings.ts';
 import { npmTarballPrefix } from './package-paths.ts';
 import { plainParts, type Reading, type RegistryRequest } from './request.ts';
@@ -26,13 +26,13 @@ function pypiReader(found: Found, headers: IncomingHttpHeaders, query: URLSearch
     name: query.get('name') ?? undefined,
     version: query.get('version') ?? undefined,
   };
-  const form = new Busboy({ headers: { 'content-type': headers['content-type'] ?? '' }, limits: { fieldSize: 1024 } });
+  const form = busboy({ headers: { 'content-type': headers['content-type'] ?? '' }, limits: { fieldSize: 1024 } });
   form.on('error', () => {});
   form.on('field', (field, value) => {
     if (field === 'name' || field === 'version') parts[field] ??= value;
     found(parts);
   });
-  form.on('file', (field, content, filename) => {
+  form.on('file', (field, content, { filename }) => {
     content.on('error', () => {}).resume();
     if (field === 'content') parts.file ??= filename;
     found(parts);
