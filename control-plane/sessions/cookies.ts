@@ -17,8 +17,16 @@ export function cookieOptions({ rootUrl }: Services, path = '/_app'): CookieOpti
   return { path, httpOnly: true, sameSite: 'lax', secure: /^https:/i.test(rootUrl) };
 }
 
+/** An image in anyone's README is on our origin, so its address is fetched with the reader's cookies. */
+export function isEmbedded({ headers }: IncomingMessage): boolean {
+  const destination = headers['sec-fetch-dest'] ?? 'empty';
+  return destination !== 'empty' && destination !== 'document';
+}
+
 /** A browser adds the cookie whoever asks it to. No other origin can add the header, since we allow none by CORS. */
-export function requireOwnPage({ rootUrl }: Services, { method, headers }: IncomingMessage): void {
+export function requireOwnPage({ rootUrl }: Services, request: IncomingMessage): void {
+  if (isEmbedded(request)) throw new Problem('forbidden', 'A session does not work for an image, a script or a frame.');
+  const { method, headers } = request;
   if (method === 'GET' || method === 'HEAD') return;
   const { origin } = new URL(rootUrl);
   const site = headers['sec-fetch-site'];

@@ -6,7 +6,7 @@ import { asProblem } from '../http/send.ts';
 import { tenantBySlug } from '../orgs/tenants.ts';
 import { OutboundError } from '../outbound/request.ts';
 import type { Services } from '../services.ts';
-import { cookieOptions, SESSION_COOKIE } from '../sessions/cookies.ts';
+import { cookieOptions, isEmbedded, SESSION_COOKIE } from '../sessions/cookies.ts';
 import { SESSION_MS } from '../sessions/service.ts';
 import { ProviderError } from '../sso/discovery.ts';
 import { providerPaths } from './addresses.ts';
@@ -62,6 +62,7 @@ export function signInPages(services: Services): Router {
     async (request, response) => {
       let location: string;
       try {
+        if (isEmbedded(request)) throw new SignInError('expired', 'it came from an image, a script or a frame');
         await new RateMeter(services, response).charge(addressLimit(services, request, LIMIT));
         location = await next(request, response);
       } catch (error) {

@@ -82,6 +82,16 @@ onSqlite("a session does what its user may, from the console's own pages, until 
   site.clock.set(new Date());
 });
 
+onSqlite('an image in a page of the forge neither uses a session nor begins a sign-in', async (t, site) => {
+  const api = consoleClient(site, (await sessionCookie(site, await site.createUser())).value);
+  for (const [destination, isAllowed] of Object.entries({ image: false, iframe: false, document: true, empty: true })) {
+    const headers = { 'sec-fetch-dest': destination };
+    t.is((await api('GET', '/session', undefined, headers)).status, isAllowed ? 200 : 403, destination);
+    const begun = await fetch(`${site.url}/_app/login`, { redirect: 'manual', headers });
+    t.is(begun.headers.has('set-cookie'), isAllowed, destination);
+  }
+});
+
 onSqlite('a forge user signs in, through one application that mends itself', async (t, site) => {
   const user = await site.createUser();
   const browser = visitor(site);
