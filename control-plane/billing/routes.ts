@@ -5,6 +5,7 @@ import { timestamp } from '../http/schemas.ts';
 import { customers, invoices } from '../migrations/0010-partners.ts';
 import { byId, OPERATOR } from '../partners/access.ts';
 import { given } from '../partners/fields.ts';
+import { requireMinter } from '../tokens/minting.ts';
 import { describeInvoice, recordCreditNote, recordInvoice } from './invoices.ts';
 import { billingSchema, invoiceFilters, invoiceSchema, newCreditNoteSchema, newInvoiceSchema } from './schemas.ts';
 import { describeBilling, renewBillingLink } from './service.ts';
@@ -28,9 +29,10 @@ export const routes = [
     method: 'post',
     path: '/orgs/{slug}/billing/setup-link',
     summary: 'Get a new link to the page that takes invoice details',
-    description: 'The earlier link stops working.',
+    description: 'The earlier link stops working. The link is a credential, so this takes a personal or org token.',
     access: 'owner',
     scope: 'billing:write',
+    guard: requireMinter,
     responses: { 201: z.object({ billing_setup_url: z.string(), billing_setup_expires_at: timestamp }) },
     problems: ['conflict'],
     async handle({ org, audit }, services) {
