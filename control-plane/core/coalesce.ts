@@ -23,3 +23,13 @@ export function coalesce<Key, Answer>(ask: (key: Key) => Promise<Answer>): (key:
     return run.next;
   };
 }
+
+/** Like `coalesce`, but a caller shares the run that is under way, and so may get an answer one run's length old. */
+export function joinRunning<Key, Answer>(ask: (key: Key) => Promise<Answer>): (key: Key) => Promise<Answer> {
+  const runs = new Map<Key, Promise<Answer>>();
+  return (key) => {
+    const running = runs.get(key) ?? ask(key).finally(() => runs.delete(key));
+    runs.set(key, running);
+    return running;
+  };
+}

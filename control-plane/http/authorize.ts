@@ -1,7 +1,7 @@
 import type { Role } from '../../plugin/directory.ts';
 import { DAY_MS } from '../core/clock.ts';
 import { coalesce } from '../core/coalesce.ts';
-import { type Org, tenantBySlug } from '../orgs/tenants.ts';
+import { type Org, ownTenantBySlug, tenantBySlug } from '../orgs/tenants.ts';
 import { perServices, type Services } from '../services.ts';
 import type { Principal } from '../tokens/principal.ts';
 import { grants, type Scope } from '../tokens/scopes.ts';
@@ -23,7 +23,8 @@ export async function membershipOf(
   principal: Principal,
   slug: string,
 ): Promise<{ org: Org; role: Role }> {
-  const org = await tenantBySlug(services, slug);
+  const { orgId } = principal;
+  const org = await (orgId === undefined ? tenantBySlug(services, slug) : ownTenantBySlug(services, orgId, slug));
   const role = org && (await roleIn(services, principal, org));
   if (!org || !role) throw notFound('organisation');
 

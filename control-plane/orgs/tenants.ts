@@ -1,6 +1,6 @@
 import type { ForgeOrg } from '../../plugin/directory.ts';
 import { recordAudit, SYSTEM_ACTOR } from '../audit/record.ts';
-import { coalesce } from '../core/coalesce.ts';
+import { coalesce, joinRunning } from '../core/coalesce.ts';
 import type { RowOf } from '../database/table.ts';
 import { orgs } from '../migrations/0001-core.ts';
 import { perServices, type Services } from '../services.ts';
@@ -19,6 +19,21 @@ export function tenantBySlug(services: Services, slug: string): Promise<Org | un
   return bySlug(services)(slug.toLowerCase());
 }
 
+const joinedLookup = perServices(({ directory }) => joinRunning((slug: string) => directory.orgBySlug(slug)));
+
+/**
+ * `tenantBySlug` for a credential of the organisation `id`, which can reach no other whatever the names are. So it may
+ * join a look-up that is under way, where others wait for the next. Any sign of a change takes the exact path.
+ */
+export async function ownTenantBySlug(services: Services, id: number, slug: string): Promise<Org | undefined> {
+  const [found, known] = await Promise.all([joinedLookup(services)(slug), services.db.of(orgs).findBy('id', id)]);
+  return found && known && isCurrent(known, found) ? known : tenantBySlug(services, slug);
+}
+
+function isCurrent(known: Org, { id, slug, displayName }: ForgeOrg): boolean {
+  return known.id === id && known.slug === slug && known.display_name === displayName && !known.deleted_at;
+}
+
 /** An organisation with its present slug, which is safe to use in a call to the forge. Undefined once it is deleted. */
 export async function tenantById(services: Services, id: number): Promise<Org | undefined> {
   const known = await services.db.of(orgs).find({ id });
@@ -34,7 +49,7 @@ export async function adopt(services: Services, { id, slug, displayName }: Forge
   const { db, clock } = services;
   const current = { slug, display_name: displayName, deleted_at: null };
   const known = await db.of(orgs).find({ id });
-  if (known?.slug === slug && known.display_name === displayName && !known.deleted_at) return known;
+  if (known && isCurrent(known, { id, slug, displayName })) return known;
 
   await db.of(orgs).createAll([{ id, ...current, created_at: clock.now() }], { ignoreDuplicates: true });
   return db.transaction(async () => {
