@@ -12,9 +12,10 @@ import { peakMemory } from './harness/processes.ts';
 import { interleave } from './harness/rounds.ts';
 
 const CLIENTS = 8;
-const DOWNLOADS_EACH = 10;
+const DOWNLOADS_EACH = 40;
 const ROUNDS = 11;
-const WARM_UPS = 3;
+/** V8 takes some thousand requests to optimise a server, which in use it has long since done. */
+const WARM_UPS = 10;
 
 /** Downloads and a very large file through `forgeward serve`, in a process of its own. */
 export default async function* () {
@@ -54,16 +55,9 @@ export default async function* () {
       for (let count = 0; count < DOWNLOADS_EACH; count++) await transfer(root, 'small');
     };
     const from = (root) => () => Promise.all(Array.from({ length: CLIENTS }, () => client(root)));
-    const { ours, direct } = await interleave(
-      { ours: from(url), direct: from(gitea.url) },
-      { rounds: ROUNDS, warmUps: WARM_UPS },
-    );
-    const rate = ({ wallMs }) => ((CLIENTS * DOWNLOADS_EACH * 1000) / wallMs).toFixed(0);
-    yield figure('Downloads of 100 kB a second, over the forge alone', direct.wallMs / ours.wallMs, {
-      target: atLeast(0.75),
-      detail: `${rate(ours)} / ${rate(direct)}; CPU ${ours.cpuMs.toFixed(0)} / ${direct.cpuMs.toFixed(0)} ms a round`,
-    });
 
+    // First, since the rounds below would raise the peak that it is measured from.
+    await client(url);
     const peakDuring = async (work) => (await peakMemory(work, (command) => command.includes(' serve ')))[0].bytes;
     const before = await peakDuring(from(gitea.url));
     const after = await peakDuring(async () => {
@@ -77,10 +71,20 @@ export default async function* () {
       detail,
     });
 
+    const { ours, direct } = await interleave(
+      { ours: from(url), direct: from(gitea.url) },
+      { rounds: ROUNDS, warmUps: WARM_UPS },
+    );
+    const rate = ({ wallMs }) => ((CLIENTS * DOWNLOADS_EACH * 1000) / wallMs).toFixed(0);
+    yield figure('Downloads of 100 kB a second, over the forge alone', direct.wallMs / ours.wallMs, {
+      target: atLeast(0.75),
+      detail: `${rate(ours)} / ${rate(direct)}; CPU ${ours.cpuMs.toFixed(0)} / ${direct.cpuMs.toFixed(0)} ms a round`,
+    });
+
     await server.stop();
     const reader = await startSite(gitea, { home });
     stoppers.unshift(() => reader.stop());
-    const requests = (ROUNDS + WARM_UPS) * CLIENTS * DOWNLOADS_EACH + 2;
+    const requests = (ROUNDS + WARM_UPS) * CLIENTS * DOWNLOADS_EACH + DOWNLOADS_EACH + 2;
     const events = await reader.services.db.of(accessEvents).count({ actor_id: org.owner.id });
     const target = { text: 'exactly 1', holds: (value) => value === 1 };
     yield figure('Access events over requests', events / requests, { target, detail: `${events} / ${requests}` });
