@@ -94,7 +94,8 @@ onBoth('a denial, a bad expiry and a transferred repository allow nothing', asyn
 
   await org.owner.forge.call('DELETE', `/repos/${org.slug}/app/collaborators/${developer.login}`);
   t.is((await ask(third)).status, 403);
-  await site.gitea.api.call('POST', `/repos/${org.slug}/app/transfer`, { new_owner: 'acme' });
+  const { slug: new_owner } = await site.createOrg();
+  await site.gitea.api.call('POST', `/repos/${org.slug}/app/transfer`, { new_owner });
   t.is((await decide(pending, 'approve')).status, 409);
   t.deepEqual((await org.protection('GET', '/overrides')).body.overrides, []);
 });

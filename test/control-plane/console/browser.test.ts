@@ -139,7 +139,8 @@ test.serial("an owner's forms change what the API then gives", async (t) => {
   await page.getByLabel('Sign-in address').fill('https://idp.example.com/sso');
   await page.getByLabel('Signing certificates').fill('not one');
   await submit('Save', 'Expected X.509 certificates');
-  t.is(await page.evaluate('document.activeElement.name'), 'certificates');
+  // The focus moves after the error is painted.
+  await page.locator('[name=certificates]:focus').waitFor();
   t.is(await page.getByLabel('Sign-in address').inputValue(), 'https://idp.example.com/sso');
 
   await button(page, 'New rule').click();
