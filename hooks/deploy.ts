@@ -1,6 +1,16 @@
 import { spawnSync } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
-import { chmodSync, chownSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync } from 'node:fs';
+import {
+  chmodSync,
+  chownSync,
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  statSync,
+  utimesSync,
+} from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import type { EngineName } from '../signatures/engines/engine.ts';
 import { BUILT_PACK_FOLDER } from '../signatures/index.ts';
@@ -8,11 +18,15 @@ import { openPack, readPin } from '../signatures/pack-files.ts';
 import type { HookSettings } from './config.ts';
 import { hookPaths } from './home.ts';
 import { launcherScript, parseLauncher } from './launcher.ts';
+import { buildInHome } from './machine-build.ts';
 import { EMPTY_SNAPSHOT } from './policy/formats.ts';
 import { recompileOperatorRules } from './policy/operator-rules.ts';
 import { FINGERPRINT_KEY_BYTES } from './policy/read.ts';
 import { createFileOnce, replaceFile } from './policy/write.ts';
 import { builtRelease, releaseName } from './release.ts';
+
+/** The most that the hook's deadline can be set to. */
+const LONGEST_PUSH_MS = 86_400_000;
 
 export interface Account {
   uid: number;
@@ -29,7 +43,7 @@ export interface Deployment {
 /** Copies the hook into the home directory and makes what it needs there. Mends what is damaged, and nothing else. */
 export function deployHook({ home, settings, forgeUser }: Deployment): { changed: boolean; engine: EngineName } {
   const paths = hookPaths(resolve(home));
-  const files = builtRelease();
+  const files = builtRelease(buildInHome(home));
   const release = join(paths.releases, releaseName(files));
   const pin = readPin(BUILT_PACK_FOLDER);
   const previous = existsSync(paths.launcher) ? parseLauncher(readFileSync(paths.launcher, 'utf8')) : undefined;
@@ -45,12 +59,19 @@ export function deployHook({ home, settings, forgeUser }: Deployment): { changed
   // Last, so that a push runs either the old release or the whole new one.
   if (ensureFile(paths.launcher, Buffer.from(script), 0o755)) {
     changes.push(true);
-    // A push may still be running on the previous release.
-    for (const folder of readdirSync(paths.releases).map((name) => join(paths.releases, name))) {
-      if (folder !== release && folder !== previous?.config.release) rmSync(folder, { recursive: true });
-    }
+    retireReleases(paths.releases, release, previous?.config.release);
   }
   return { changed: changes.includes(true), engine: openPack(release, pin).engine.name };
+}
+
+/** A push may still be running on an earlier release, and in the failure mode `allow` would pass if its files went. */
+function retireReleases(releases: string, current: string, previous: string | undefined): void {
+  const now = new Date();
+  for (const folder of readdirSync(releases).map((name) => join(releases, name))) {
+    if (folder === current) continue;
+    if (folder === previous) utimesSync(folder, now, now);
+    else if (now.getTime() - statSync(folder).mtimeMs > LONGEST_PUSH_MS) rmSync(folder, { recursive: true });
+  }
 }
 
 /** Makes the key, an empty snapshot and the spool, open to the forge's group alone. True if anything changed. */

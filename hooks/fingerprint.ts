@@ -1,8 +1,35 @@
+import { readFileSync } from 'node:fs';
+import { sha256Bytes } from '../signatures/pack-files.ts';
+
 export const FINGERPRINT_PATTERN = /^[0-9a-f]{32}$/;
+const SHA256_BLOCK_BYTES = 64;
 
 /** Names a value wherever it stands. Keyed, so that a weak password cannot be guessed from it. */
 export function fingerprintOf(key: Buffer, value: string): string {
-  // Loaded here, since a clean push has no use for it.
-  const { createHmac } = process.getBuiltinModule('node:crypto');
-  return createHmac('sha256', key).update(value, 'latin1').digest('hex').slice(0, 32);
+  return hmacSha256(key, Buffer.from(value, 'latin1')).toString('hex').slice(0, 32);
+}
+
+/** RFC 2104. Loading node:crypto for it would be a tenth of the work of rejecting a push. */
+function hmacSha256(key: Buffer, message: Buffer): Buffer {
+  const block = Buffer.alloc(SHA256_BLOCK_BYTES);
+  block.set(key.length > block.length ? sha256Bytes(key) : key);
+  const hash = (pad: number, content: Buffer): Buffer =>
+    sha256Bytes(Buffer.concat([block.map((byte) => byte ^ pad), content]));
+  return hash(0x5c, hash(0x36, message));
+}
+
+/** A key file has a key on each line. The first makes fingerprints; the rest are keys that hosts had before. */
+export function keysIn(text: string): string[] {
+  return text.toLowerCase().match(/^[0-9a-f]{64}$/gm) ?? [];
+}
+
+/** The fingerprints that a value had under those former keys. The file is read only if one is asked for. */
+export function formerFingerprints(keyFile: string): (value: string) => string[] {
+  let keys: Buffer[] | undefined;
+  return (value) => {
+    keys ??= keysIn(readFileSync(keyFile, 'utf8'))
+      .slice(1)
+      .map((key) => Buffer.from(key, 'hex'));
+    return keys.map((key) => fingerprintOf(key, value));
+  };
 }

@@ -6,6 +6,8 @@ export interface HookPaths {
   launcher: string;
   /** One folder per deployed build, so that an upgrade never changes the files under a running push. */
   releases: string;
+  /** What was built for this machine, when the package is read-only. */
+  builds: string;
   policy: string;
   /** Written by the control plane. */
   snapshot: string;
@@ -21,6 +23,7 @@ export function hookPaths(home: string): HookPaths {
   return {
     launcher: join(home, 'hook', 'pre-receive'),
     releases: join(home, 'hook', 'releases'),
+    builds: join(home, 'hook', 'builds'),
     policy,
     snapshot: join(policy, 'snapshot.json'),
     operatorPolicy: join(policy, 'operator.json'),

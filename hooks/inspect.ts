@@ -4,6 +4,7 @@ import type { EngineName } from '../signatures/engines/engine.ts';
 import type { HookSettings } from './config.ts';
 import { hookPaths } from './home.ts';
 import { parseLauncher } from './launcher.ts';
+import { buildInHome } from './machine-build.ts';
 import { readFingerprintKey, readOperatorPolicy, readOperatorRules, readSnapshot } from './policy/read.ts';
 import { openRuleSet } from './policy/rules.ts';
 import { builtRelease, deployedRelease, releaseName } from './release.ts';
@@ -41,7 +42,7 @@ export function inspectHook(home: string, settings: HookSettings): HookInspectio
   const name = basename(config.release);
   if (releaseName(deployedRelease(config.release)) !== name) {
     problems.push(`the hook's files in ${config.release} are damaged: ${REINSTALL}`);
-  } else if (releaseName(builtRelease()) !== name) {
+  } else if (releaseName(builtRelease(buildInHome(home))) !== name) {
     warnings.push(`the installed hook is from another build: ${REINSTALL}`);
   }
   if (Object.entries(settings).some(([key, value]) => Reflect.get(config, key) !== value)) {

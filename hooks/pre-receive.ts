@@ -33,6 +33,7 @@ export async function checkPush(
     const rules = openRuleSet(config.release, config.pin, policy.operatorRules);
     const scan = await scanPush(updates, {
       scanner: rules.scanner,
+      screen: rules.screen,
       deadline: new Deadline(config.deadlineSeconds),
       isOverridden: (path) => overrides.coversPath(path),
       onMatch({ rule }) {

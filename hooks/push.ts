@@ -45,13 +45,18 @@ export function parseRefUpdates(input: string): RefUpdate[] {
  * Old tips go by the ref's name, because the old id is the client's claim and git checks it only after this hook.
  */
 export function rangesOf(updates: RefUpdate[]): { superset: Range; exact: Range } {
-  const existing = updates.filter(({ oldId, ref }) => !isAbsent(oldId) && namesOnlyARef(ref));
-  const revisions = [...updates.map(({ newId }) => newId), ...existing.map(({ ref }) => `^${ref}`)];
+  const existing = existingRefs(updates);
+  const revisions = [...updates.map(({ newId }) => newId), ...existing.map((ref) => `^${ref}`)];
   const options = existing.length < updates.length ? ['--not', '--branches'] : [];
   return {
     superset: { revisions: [...revisions, '^HEAD'], options },
     exact: { revisions, options: ['--not', '--branches', '--tags'] },
   };
+}
+
+/** The refs whose old tips a push builds on. */
+export function existingRefs(updates: RefUpdate[]): string[] {
+  return updates.filter(({ oldId, ref }) => !isAbsent(oldId) && namesOnlyARef(ref)).map(({ ref }) => ref);
 }
 
 /** Git reads other names as expressions, and an ending such as `-g1a2b3c` as an object's id. */

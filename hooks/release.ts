@@ -19,8 +19,9 @@ function readRelease(hookFolder: string, packFolder: string): Release {
   return new Map(paths.filter((path) => existsSync(path)).map((path) => [basename(path), readFileSync(path)]));
 }
 
-export function builtRelease(): Release {
-  const release = readRelease(BUILT_HOOK_FOLDER, BUILT_PACK_FOLDER);
+/** `folder` holds a whole build that was made outside a read-only package. */
+export function builtRelease(folder?: string): Release {
+  const release = readRelease(folder ?? BUILT_HOOK_FOLDER, folder ?? BUILT_PACK_FOLDER);
   if (!release.has(PROGRAM_FILE)) throw new Error('the hook has not been built: run npm run build');
   return release;
 }

@@ -1,4 +1,13 @@
-import { appendFileSync, chmodSync, readdirSync, renameSync, statSync, writeFileSync } from 'node:fs';
+import {
+  appendFileSync,
+  chmodSync,
+  readdirSync,
+  renameSync,
+  rmSync,
+  statSync,
+  truncateSync,
+  writeFileSync,
+} from 'node:fs';
 import { join } from 'node:path';
 import type { PushEvent } from './report/events.ts';
 
@@ -28,11 +37,26 @@ export function appendEvents(spool: string, events: PushEvent[], maxEvents: numb
   const room = Math.max(0, maxEvents - eventFiles(spool).length);
   for (const [index, event] of events.slice(0, room).entries()) {
     const path = join(spool, `${Date.parse(event.occurred_at)}-${event.push_id}-${index}`);
-    writeFileSync(`${path}.tmp`, `${JSON.stringify(event)}\n`);
+    try {
+      writeFileSync(`${path}.tmp`, `${JSON.stringify(event)}\n`);
+    } catch (error) {
+      countUnwritten(spool, `${path}.tmp`, event, events.length - index);
+      throw error;
+    }
     // The folder keeps others out; whoever drains it may be another user than the forge's.
     chmodSync(`${path}.tmp`, 0o644);
     renameSync(`${path}.tmp`, `${path}.json`);
   }
   if (events.length > room) appendFileSync(join(spool, DROPPED_FILE), '.'.repeat(events.length - room));
   return events.slice(0, room);
+}
+
+/** A full disk still has room for a file without data. Its length is the count, and its name that of a claimed one. */
+function countUnwritten(spool: string, staged: string, first: PushEvent, count: number): void {
+  try {
+    truncateSync(staged, count);
+    renameSync(staged, join(spool, `${DROPPED_FILE}-${Date.now()}-${first.id}`));
+  } catch {
+    rmSync(staged, { force: true });
+  }
 }

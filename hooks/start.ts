@@ -11,5 +11,5 @@ function readCache(): Buffer | undefined {
   }
 }
 
-const script = compileProgram(readFileSync(`${__dirname}/${PROGRAM_FILE}`, 'utf8'), readCache());
+const script = compileProgram(readFileSync(`${__dirname}/${PROGRAM_FILE}`).toString(), readCache());
 (script.runInThisContext() as (load: NodeJS.Require) => void)(require);

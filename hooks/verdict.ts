@@ -12,12 +12,25 @@ export function judge(
   key: Buffer | undefined,
   overrides?: Overrides,
 ): Judged[] {
-  return discoveries.flatMap((discovery) => {
+  return withoutRepeatedWarnings(discoveries, rules).flatMap((discovery) => {
     const { rule, value, path } = discovery;
     const action = rules.actionOf(rule);
     if (action === 'off') return [];
     const fingerprint = key ? fingerprintOf(key, value) : null;
-    const override = rule.id === CANARY_RULE_ID ? undefined : overrides?.find(rule.id, fingerprint, path);
+    const override = rule.id === CANARY_RULE_ID ? undefined : overrides?.find(rule.id, fingerprint, path, value);
     return [{ discovery, action, fingerprint, overrideId: override?.id }];
+  });
+}
+
+/** A value warns once in a file. One that blocks keeps every line, since each must go before the push can pass. */
+export function withoutRepeatedWarnings(
+  discoveries: Discovery[],
+  { actionOf }: Pick<RuleSet, 'actionOf'>,
+): Discovery[] {
+  const warned = new Set<string>();
+  return discoveries.filter(({ rule, value, holder, object, path, member }) => {
+    if (actionOf(rule) !== 'warn') return true;
+    const warning = JSON.stringify([rule.id, value, holder, object, path, member]);
+    return !warned.has(warning) && warned.add(warning);
   });
 }

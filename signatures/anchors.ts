@@ -1,8 +1,8 @@
 import { type AST, RegExpParser } from '@eslint-community/regexpp';
-import type { Anchor } from './pack.ts';
+import type { Anchor, ByteRanges, CompiledRule, ValueShape } from './pack.ts';
 
 /** A pattern without its assertions and captures. It matches everything that the pattern does, and perhaps more. */
-type Part =
+export type Part =
   | { kind: 'byte'; bytes: number[] }
   | { kind: 'repeat'; min: number; max: number; body: Part[] }
   | { kind: 'choice'; options: Part[][] };
@@ -16,14 +16,19 @@ interface LiteralRun {
 
 const MIN_LITERAL_LENGTH = 3;
 const GOOD_LITERAL_LENGTH = 5;
+/** A longer one scores no more. */
+const BEST_LITERAL_LENGTH = 12;
 const MAX_LITERALS = 32;
 const MAX_SPLITS = 3;
+const OPENING_LENGTH = 6;
 /** Wider repeats and longer expressions make Vectorscan's database large and slow, and filter little more. */
 const MAX_PART_LENGTH = 48;
 const MAX_SIDE_LENGTH = 96;
 
 /** Throws when the pattern cannot be searched for quickly, saying why. */
-export function analysePattern(pattern: RegExp): { maxLength: number; anchors: Anchor[] } {
+export function analysePattern(
+  pattern: RegExp,
+): Pick<CompiledRule, 'maxLength' | 'anchors' | 'minLength' | 'opening' | 'value'> {
   const { alternatives } = new RegExpParser().parsePattern(pattern.source);
   const parts = fromAlternatives(alternatives, pattern.flags);
   const maxLength = lengthOf(parts);
@@ -31,7 +36,62 @@ export function analysePattern(pattern: RegExp): { maxLength: number; anchors: A
     throw new Error('its length is not bounded: write {1,200} or the like in place of + or *');
   const found = findAnchors(parts, MAX_SPLITS);
   if (!found) throw new Error(`every match must contain a literal of ${MIN_LITERAL_LENGTH} characters or more`);
-  return { maxLength, anchors: found.anchors };
+  return {
+    maxLength,
+    anchors: found.anchors,
+    minLength: lengthOf(parts, 'min'),
+    opening: openingOf(parts),
+    value: valueShape(alternatives, pattern.flags),
+  };
+}
+
+function openingOf(parts: Part[]): ByteRanges[] {
+  const opening = Array.from({ length: Math.min(OPENING_LENGTH, lengthOf(parts, 'min')) }, (): number[] => []);
+  /** Notes what the part may hold when it starts at one of the offsets, and gives the offsets at which it may end. */
+  const pass = (offsets: number[], part: Part): number[] => {
+    if (!offsets.length) return offsets;
+    if (part.kind === 'byte') {
+      for (const offset of offsets) opening[offset]!.push(...part.bytes);
+      return offsets.map((offset) => offset + 1).filter((offset) => offset < opening.length);
+    }
+    if (part.kind === 'choice') return [...new Set(part.options.flatMap((option) => option.reduce(pass, offsets)))];
+    // Further turns either match nothing or lie past the opening.
+    const turns = Math.min(part.max, opening.length);
+    const ends = part.min === 0 ? [...offsets] : [];
+    for (let turn = 1, reached = offsets; turn <= turns; turn++) {
+      reached = part.body.reduce(pass, reached);
+      if (turn >= Math.min(part.min, turns)) ends.push(...reached);
+    }
+    return [...new Set(ends)];
+  };
+  parts.reduce(pass, [0]);
+  return opening.map(asRanges);
+}
+
+function asRanges(bytes: number[]): ByteRanges {
+  return String.fromCharCode(...rangesOf([...new Set(bytes)].sort((a, b) => a - b)).flat());
+}
+
+function valueShape([only, ...others]: AST.Alternative[], flags: string): ValueShape | undefined {
+  if (!only || others.length) return undefined;
+  const at = only.elements.findIndex((element) => element.type === 'CapturingGroup' && element.name === 'value');
+  if (at === -1) return undefined;
+  const parts = fromElement(only.elements[at]!, flags);
+  return {
+    ranges: asRanges(bytesOf(parts)),
+    minLength: lengthOf(parts, 'min'),
+    lead: lengthOf(only.elements.slice(0, at).flatMap((element) => fromElement(element, flags))),
+  };
+}
+
+function bytesOf(parts: Part[]): number[] {
+  return parts.flatMap((part) =>
+    part.kind === 'byte' ? part.bytes : bytesOf(part.kind === 'repeat' ? part.body : part.options.flat()),
+  );
+}
+
+export function partsOf(pattern: RegExp): Part[] {
+  return fromAlternatives(new RegExpParser().parsePattern(pattern.source).alternatives, pattern.flags);
 }
 
 function fromAlternatives(alternatives: AST.Alternative[], flags: string): Part[] {
@@ -73,12 +133,12 @@ function bytesMatching(source: string, flags: string): number[] {
   return bytes;
 }
 
-function lengthOf(parts: Part[]): number {
+function lengthOf(parts: Part[], bound: 'min' | 'max' = 'max'): number {
   let length = 0;
   for (const part of parts) {
     if (part.kind === 'byte') length += 1;
-    else if (part.kind === 'repeat') length += part.max * lengthOf(part.body);
-    else length += Math.max(...part.options.map(lengthOf));
+    else if (part.kind === 'repeat') length += part[bound] * lengthOf(part.body, bound);
+    else length += Math[bound](...part.options.map((option) => lengthOf(option, bound)));
   }
   return length;
 }
@@ -107,8 +167,9 @@ function bestLiteralRun(parts: Part[]): LiteralRun | undefined {
       literals = join(literals, spellings[to - 1]);
       if (!literals) break;
       const shortest = Math.min(...literals.map((literal) => literal.length));
-      const score = Math.min(shortest, 12) - Math.log2(literals.length) / 4;
+      const score = Math.min(shortest, BEST_LITERAL_LENGTH) - Math.log2(literals.length) / 4;
       if (shortest >= MIN_LITERAL_LENGTH && (!best || score > best.score)) best = { from, to, literals, score };
+      if (shortest >= BEST_LITERAL_LENGTH) break;
     }
   }
   return best;
@@ -177,14 +238,20 @@ function print(parts: Part[]): string {
 function printPart(part: Part): string {
   if (part.kind === 'choice') return `(?:${part.options.map(print).join('|')})`;
   if (part.kind === 'repeat') return `(?:${print(part.body)}){${part.min},${part.max}}`;
+  const body = rangesOf(part.bytes)
+    .map(([first, last]) => printByte(first) + (last > first ? `-${printByte(last)}` : ''))
+    .join('');
+  return part.bytes.length === 1 ? body : `[${body}]`;
+}
+
+function rangesOf(sortedBytes: number[]): [first: number, last: number][] {
   const ranges: [first: number, last: number][] = [];
-  for (const byte of part.bytes) {
+  for (const byte of sortedBytes) {
     const range = ranges.at(-1);
     if (range?.[1] === byte - 1) range[1] = byte;
     else ranges.push([byte, byte]);
   }
-  const body = ranges.map(([first, last]) => printByte(first) + (last > first ? `-${printByte(last)}` : '')).join('');
-  return part.bytes.length === 1 ? body : `[${body}]`;
+  return ranges;
 }
 
 function printByte(byte: number): string {

@@ -21,7 +21,7 @@ export function compilePack(version: string, rules: Rule[]): Pack {
 
 function compileRule({ id, name, action, specificity, pattern, near, notNear, check }: Rule): CompiledRule {
   if (check && !Object.hasOwn(CHECKS, check)) throw new Error(`there is no check named ${check}`);
-  const { maxLength, anchors } = analysePattern(pattern);
+  const { maxLength, ...shape } = analysePattern(pattern);
   if (maxLength > MAX_MATCH_LENGTH) {
     throw new Error(`it can match ${maxLength} characters, and the limit is ${MAX_MATCH_LENGTH}`);
   }
@@ -35,7 +35,7 @@ function compileRule({ id, name, action, specificity, pattern, near, notNear, ch
     notNear: notNear && sourceOf(notNear),
     check,
     maxLength,
-    anchors,
+    ...shape,
   };
 }
 

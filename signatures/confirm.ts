@@ -1,8 +1,9 @@
 import { CHECKS } from './checks/index.ts';
 import type { Lead } from './engines/engine.ts';
 import type { CompiledRule } from './pack.ts';
-import { isPlaceholder } from './placeholders.ts';
+import { isPlaceholder, repeatsItsPrefix, startsOverWithin } from './placeholders.ts';
 import { CONTEXT_LENGTH } from './rule.ts';
+import { openingFinder, sift } from './sieve.ts';
 
 /** From `start` up to, and without, `end`. */
 export interface Span {
@@ -18,10 +19,19 @@ export interface Hit extends Span {
 }
 
 interface Expressions {
+  /** Where the pattern is worth trying. Left to search for itself, a RegExp runs on far past a lead. */
+  findOpening: ReturnType<typeof openingFinder> | undefined;
   pattern: RegExp;
+  /** The pattern again, to say where its groups lie. That costs several times as much as matching. */
+  locator: RegExp;
   near: RegExp | undefined;
   notNear: RegExp | undefined;
+  /** `near` again, where it is safe to search a long text for it in place of each match's context. */
+  nextNear: RegExp | undefined;
 }
+
+/** An assertion may hold only at the edge of a context, and a repeat without a bound is slow on a long text. */
+const EDGE_OR_ENDLESS = /\\[bB]|[$^*+]|,\}|\(\?<?[=!]/;
 
 // Built on first use: building all of them would take longer than a small push.
 const expressionsByRule = new Map<CompiledRule, Expressions>();
@@ -30,61 +40,129 @@ function expressionsOf(rule: CompiledRule): Expressions {
   let expressions = expressionsByRule.get(rule);
   if (!expressions) {
     expressions = {
-      pattern: new RegExp(rule.pattern[0], `${rule.pattern[1]}dg`),
+      findOpening: rule.opening && openingFinder(rule.opening),
+      pattern: new RegExp(rule.pattern[0], rule.pattern[1] + (rule.opening ? 'y' : 'g')),
+      locator: new RegExp(rule.pattern[0], `${rule.pattern[1]}dy`),
       near: rule.near && new RegExp(...rule.near),
       notNear: rule.notNear && new RegExp(...rule.notNear),
+      nextNear:
+        rule.near && !EDGE_OR_ENDLESS.test(rule.near[0]) ? new RegExp(rule.near[0], `${rule.near[1]}g`) : undefined,
     };
     expressionsByRule.set(rule, expressions);
   }
   return expressions;
 }
 
-/** Adds to `hits` each credential whose match starts within the lead. */
-export function confirm(bytes: Buffer, { rule, first, last }: Lead, hits: Hit[]): void {
-  const { pattern } = expressionsOf(rule);
+/** Adds to `hits` each credential whose match starts within one of the leads. */
+export function confirm(bytes: Buffer, leads: Lead[], hits: Hit[]): void {
+  const sifted = sift(bytes, leads);
+  const needed = sifted.reduce((sum, lead) => sum + endOfSight(lead) - lead.first + CONTEXT_LENGTH, 0);
+  const wholeText = needed > bytes.length ? bytes.toString('latin1') : undefined;
+  for (const lead of sifted) confirmLead(bytes, wholeText, lead, hits);
+}
+
+function endOfSight({ rule, last }: Lead): number {
+  return last + rule.maxLength + CONTEXT_LENGTH;
+}
+
+function confirmLead(bytes: Buffer, wholeText: string | undefined, lead: Lead, hits: Hit[]): void {
+  const { rule, first, last } = lead;
+  const { minLength = 0 } = rule;
+  const expressions = expressionsOf(rule);
+  const { findOpening, pattern, nextNear } = expressions;
   const offset = Math.max(0, first - CONTEXT_LENGTH);
-  const text = bytes.toString('latin1', offset, last + rule.maxLength + CONTEXT_LENGTH);
-  const judgeOnce = repeatingJudge(rule, text);
-  pattern.lastIndex = first - offset;
-  for (let match = pattern.exec(text); match && match.index + offset <= last; match = pattern.exec(text)) {
-    const whole = { start: match.index, end: match.index + match[0].length };
-    const [start, end] = match.indices?.groups?.value ?? [whole.start, whole.end];
-    const value = judgeOnce(match, { start, end });
-    if (value !== undefined) {
-      hits.push({
-        rule,
-        // A copy, since a slice would keep all of `text` in memory.
-        value: Buffer.from(value, 'latin1').toString('latin1'),
-        start: start + offset,
-        end: end + offset,
-        whole: { start: whole.start + offset, end: whole.end + offset },
-      });
+  let text: string | undefined;
+  let previous: RegExpExecArray | undefined;
+  let value: string | undefined;
+  let nearAt = -1;
+  let floodEnd = 0;
+
+  // Trying every start makes the result independent of where an engine or a chunk began.
+  for (let at = first; at <= last; at++) {
+    if (findOpening) at = findOpening(bytes, at, last);
+    if (at === -1) return;
+    text ??= wholeText?.slice(offset, endOfSight(lead)) ?? bytes.toString('latin1', offset, endOfSight(lead));
+    // Any match here begins with this text, which is quicker to look at than the match is to find.
+    if (at < floodEnd && repeatsItsPrefix(text.slice(at - offset, at - offset + minLength))) {
+      floodEnd = Math.max(floodEnd, at + minLength);
+      continue;
     }
-    // Trying every start makes the result independent of where an engine or a chunk began.
-    pattern.lastIndex = match.index + 1;
+    pattern.lastIndex = at - offset;
+    const match = pattern.exec(text);
+    if (!match && findOpening) continue;
+    if (!match || match.index + offset > last) return;
+    at = match.index + offset;
+
+    if (!match.groups && repeatsItsPrefix(match[0])) {
+      // Real tokens that run into each other look like a flood, and the first may be the only one that can match.
+      const isFiller = at < floodEnd || startsOverWithin(match[0], minLength);
+      floodEnd = at + match[0].length;
+      if (isFiller) continue;
+    }
+
+    const contextStart = Math.max(0, match.index - CONTEXT_LENGTH);
+    if (nextNear && nearAt < contextStart) {
+      nextNear.lastIndex = contextStart;
+      nearAt = nextNear.exec(text)?.index ?? -1;
+      if (nearAt === -1) return;
+    }
+    if (nearAt > match.index + match[0].length + CONTEXT_LENGTH) continue;
+
+    const span = spanOfValue(rule, expressions, match);
+    if (!previous || !isRepeat(previous, match)) value = judge(rule, expressions, match, span);
+    previous = match;
+    if (value === undefined) continue;
+    hits.push({
+      rule,
+      // A copy, since a slice would keep all of `text` in memory.
+      value: Buffer.from(value, 'latin1').toString('latin1'),
+      start: span.start + offset,
+      end: span.end + offset,
+      whole: { start: at, end: at + match[0].length },
+    });
   }
 }
 
+function spanOfValue(rule: CompiledRule, { locator }: Expressions, match: RegExpExecArray): Span {
+  const { 0: whole, index, input } = match;
+  const value = match.groups?.value;
+  if (value === undefined) return { start: index, end: index + whole.length };
+  const at = rule.value ? whole.indexOf(value) : -1;
+  if (at !== -1 && (at + value.length === whole.length || !whole.includes(value, at + 1))) {
+    return { start: index + at, end: index + at + value.length };
+  }
+  locator.lastIndex = index;
+  const [start, end] = locator.exec(input)!.indices!.groups!.value!;
+  return { start, end };
+}
+
 /** A verdict depends only on the match and its context, so text that repeats a prefix is judged once, not at each start. */
-function repeatingJudge(rule: CompiledRule, text: string): (match: RegExpExecArray, span: Span) => string | undefined {
-  let previous: { visible: string; lead: number; verdict: string | undefined } | undefined;
-  return (match, span) => {
-    const lead = Math.min(match.index, CONTEXT_LENGTH);
-    const visible = text.slice(match.index - lead, match.index + match[0].length + CONTEXT_LENGTH);
-    if (previous?.lead !== lead || previous.visible !== visible) {
-      previous = { visible, lead, verdict: judge(rule, text, match, span) };
-    }
-    return previous.verdict;
-  };
+function isRepeat(previous: RegExpExecArray, match: RegExpExecArray): boolean {
+  const overlaps = match.index < previous.index + previous[0].length;
+  return (
+    overlaps &&
+    previous.index >= CONTEXT_LENGTH &&
+    previous[0] === match[0] &&
+    withContext(previous) === withContext(match)
+  );
+}
+
+function withContext({ 0: whole, index, input }: RegExpExecArray): string {
+  return input.slice(Math.max(0, index - CONTEXT_LENGTH), index + whole.length + CONTEXT_LENGTH);
 }
 
 /** The value in its canonical form, unless the match turns out to be no credential. */
-function judge(rule: CompiledRule, text: string, match: RegExpExecArray, { start, end }: Span): string | undefined {
-  const { near, notNear } = expressionsOf(rule);
+function judge(
+  rule: CompiledRule,
+  { near, notNear }: Expressions,
+  match: RegExpExecArray,
+  { start, end }: Span,
+): string | undefined {
+  const text = match.input;
   const from = Math.max(0, match.index - CONTEXT_LENGTH);
   const to = match.index + match[0].length + CONTEXT_LENGTH;
   const value = text.slice(start, end);
-  if (!value || near?.test(text.slice(from, to)) === false || notNear?.test(text.slice(from, to))) return undefined;
+  if (!value || near?.test(withContext(match)) === false || notNear?.test(withContext(match))) return undefined;
   const candidate = { value, before: text.slice(from, start), after: text.slice(end, to), groups: match.groups ?? {} };
   const verdict = rule.check ? CHECKS[rule.check]!(candidate) : true;
   if (!verdict) return undefined;

@@ -62,7 +62,8 @@ function search(engines: Engine[], bytes: Buffer, allowance: Allowance): BufferM
 
   // Last, so that of two equal hits the decoded one wins: a value then has one fingerprint however it is written.
   for (const engine of engines) {
-    for (const lead of engine.leads(bytes)) confirm(bytes, lead, found.hits);
+    const leads = engine.leads(bytes);
+    if (leads.length) confirm(bytes, leads, found.hits);
   }
   return found;
 }

@@ -2,11 +2,18 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Engine } from './engines/engine.ts';
 import { portableEngine } from './engines/portable.ts';
-import { loadAddon, vectorscanEngine } from './engines/vectorscan.ts';
+import { vectorscanEngine } from './engines/vectorscan.ts';
+import { loadAddon, loadedAddon } from './native/addon.ts';
 import type { Pack } from './pack.ts';
 
-/** The files of a built pack. The database and the addon are absent where Vectorscan is. */
-export const PACK_FILES = { pin: 'pin.json', rules: 'pack.json', database: 'pack.db', addon: 'scanner.node' } as const;
+/** The files of a built pack. The database, the shapes and the addon are absent where Vectorscan is. */
+export const PACK_FILES = {
+  pin: 'pin.json',
+  rules: 'pack.json',
+  database: 'pack.db',
+  shapes: 'pack.shapes',
+  addon: 'scanner.node',
+} as const;
 
 export interface PackPin {
   version: string;
@@ -14,17 +21,28 @@ export interface PackPin {
   ruleCount: number;
 }
 
-export function sha256(content: Buffer | string): string {
-  return process.getBuiltinModule('node:crypto').createHash('sha256').update(content).digest('hex');
+/** The addon reaches the same code in OpenSSL without node:crypto, which is slow to load. */
+export function sha256Bytes(content: Buffer): Buffer {
+  try {
+    const addon = loadedAddon();
+    if (addon) return addon.sha256(content);
+  } catch {
+    // This Node does not export it.
+  }
+  return process.getBuiltinModule('node:crypto').createHash('sha256').update(content).digest();
 }
 
-/** The addon reaches the same code in OpenSSL without node:crypto, which is slow to load. */
-function quickSha256(addonFolder: string, content: Buffer): string {
+export function sha256(content: Buffer | string): string {
+  return sha256Bytes(typeof content === 'string' ? Buffer.from(content) : content).toString('hex');
+}
+
+function sha256WithAddon(addonFolder: string, content: Buffer): string {
   try {
-    return loadAddon(join(addonFolder, PACK_FILES.addon)).sha256(content).toString('hex');
+    loadAddon(join(addonFolder, PACK_FILES.addon));
   } catch {
-    return sha256(content);
+    // It only saves time.
   }
+  return sha256(content);
 }
 
 export function readPin(folder: string): PackPin {
@@ -34,7 +52,8 @@ export function readPin(folder: string): PackPin {
 /** Throws when the rules in `folder` are not the pinned ones. */
 export function openPack(folder: string, pin: PackPin): { engine: Engine; pack: () => Pack } {
   const json = readFileSync(join(folder, PACK_FILES.rules));
-  if (quickSha256(folder, json) !== pin.sha256) throw new Error('the signature pack does not have its pinned SHA-256');
+  if (sha256WithAddon(folder, json) !== pin.sha256)
+    throw new Error('the signature pack does not have its pinned SHA-256');
   let parsed: Pack | undefined;
   const pack = (): Pack => (parsed ??= JSON.parse(json.toString()) as Pack);
   const database = (): Buffer => readFileSync(join(folder, PACK_FILES.database));

@@ -13,6 +13,18 @@ export interface Anchor {
   reach: number;
 }
 
+/** A set of bytes, as the first and the last of each range. */
+export type ByteRanges = string;
+
+/** What every value of a rule has, where the value is a part of every match. */
+export interface ValueShape {
+  /** The bytes that it may hold. */
+  ranges: ByteRanges;
+  minLength: number;
+  /** It starts at most this far into the match. */
+  lead: number;
+}
+
 export interface CompiledRule {
   id: string;
   name: string;
@@ -24,6 +36,11 @@ export interface CompiledRule {
   check?: string;
   maxLength: number;
   anchors: Anchor[];
+  // The rest only save work, and older packs lack them.
+  minLength?: number;
+  /** What a match may hold at each of its first few offsets. */
+  opening?: ByteRanges[];
+  value?: ValueShape;
 }
 
 /** Rules as the matcher needs them. The same rules give the same JSON on every machine, so its hash names them. */

@@ -1,3 +1,5 @@
+import { isMostlyPredictable } from './predictable.ts';
+
 /**
  * Pieces of the values that vendors and standards print in their documentation or ship as public defaults.
  * Each is too short to be the credential, and too long to turn up by chance.
@@ -20,7 +22,22 @@ const DOCUMENTED_FRAGMENTS = [
   ['1cSc0vfcJLI4'], // Cloudflare
   ['tiger^5HHH'], // SQLAlchemy
   ['65eaa9c8ef52'], // Gitea
-  ['zuf+tfteSlsw'], // MinIO's playground
+  ['zuf+tfteSlsw', 'Q3AM3UQ867SP'], // MinIO's playground
+  ['H6uskkkW$', 'd9hr9HBB$'], // Traefik's password hashes
+  ['rRyBsGSHK6.u'], // Argo CD's password hash
+  ['conta1n3rize'], // Docker's Engine API
+  ['3s0K_;xh4~8', ']35d/{pB9Fo', 'h]6EszR}vJ'], // AWS IAM
+  ['BF3JGZDX3P5P'], // GitHub's runner tokens
+  ['jMRvtPNxrn3c', '6337ff461c94'], // GitLab
+  ['Jhj5dZrVaK7Z', 'gIkuvaNzQIHg'], // Slack's verification tokens
+  ['4C_tVOnTh14P'], // Square
+  ['401f7ac837da'], // Django REST framework
+  ['2b2cU8CPhOTa'], // Dex's password hash
+  ['IxMdI6d.LIRZ', 'X51gLxUQJ.hG'], // Fosite's
+  ['xxj31ZMTZzkVA'], // Apache's mod_ssl
+  ['jiMyrsmD8AoH', 'FG-8UppwHaFp'], // python-jose's JWTs
+  ['Uk5hgUqMuUfD', '5qsm7rRTvqFH', 'rz3jTY033z-N', 'n_lXN4H8UXGA', 'EZd_y_RHUnrC', 'TGCS6pTzjrs3'], // Open Policy Agent's JWTs
+  ['Q6EiWzU1wx1g', 'ADOSFDJMBu7E', 'ViJTHHv5FuJM', 'hf-ew6HF_ziZ', 'AVJC13glrKi9'], // and those of its reference
   ['N7UND0UgjKTV'], // Supabase's local stack
   ['MfKQ9r8GKYqr'], // Standard Webhooks
   ['6NF8iallvQVp'], // Vagrant's insecure key
@@ -31,6 +48,8 @@ const DOCUMENTED_FRAGMENTS = [
   ['dBjftJeZ4CVP', 'AyM1SysPpbyD', 'jpsQnnGQmL-Y', 'Eq5xpGnNCivD'], // RFC 7515
   ['870MB6gfuTJ4', 'X4cTteJY_gn4', 'GawgguFyGrWK', 'nWGxne_9WmC6'], // RFC 7517 and 8037
   ['mF_9.B5f-4.1', '2YotnFZFEjr1', 'tGzv3JOkF0XG', '7Fjfp0ZBr1Kt', 'gX1fBat3bV'], // RFC 6749 and 6750
+  ['ad180jjd733k', 'hh5s93j4hdid', 'nnch734d00sl', 'kkk9d7dh3k39'], // RFC 5849
+  ['23410913-abe', 'evaGxfADs6pS'], // RFC 7662 and 8555
 ].flat();
 
 /** The whole value is a reference or a slot: `$NAME`, `%NAME%`, `%(name)s`, `{name}`, `[name]`, `__NAME__`. */
@@ -50,49 +69,50 @@ const SHORT_MARKER =
 /** Past this length a value is a key's body or a signed token, where a short marker would be chance. */
 const LONGEST_TYPED_VALUE = 300;
 
+const SIGNS = [SLOT, INTERPOLATION, CIPHERTEXT, ELISION, LONG_MARKER, SHORT_MARKER];
+
 /** Whether a value stands in for a credential. Random text of a credential's shape practically never does. */
 export function isPlaceholder(value: string): boolean {
-  if (DOCUMENTED_FRAGMENTS.some((fragment) => value.includes(fragment)) || value.includes('EXAMPLE')) return true;
-  if (FILLER.test(value) || isMostlyPredictable(value)) return true;
-  if (value.length > LONGEST_TYPED_VALUE) return false;
-  return [SLOT, INTERPOLATION, CIPHERTEXT, ELISION, LONG_MARKER, SHORT_MARKER].some((sign) => sign.test(value));
+  if (value.length <= LONGEST_TYPED_VALUE && SIGNS.some((sign) => sign.test(value))) return true;
+  return FILLER.test(value) || holdsFragment(value) || isMostlyPredictable(value);
 }
 
-const SHORTEST_RUN = 3;
-const SHORTEST_ECHO = 6;
-/** Repeats further apart are structure, as in a key that holds its public half. */
-const LONGEST_PERIOD = 40;
-const ZERO = 48;
-const PREDICTABLE_SHARE = 0.6;
+const PREFIX_LENGTH = 6;
+const PREFIX_REPEATS = 3;
 
-/** Typed values repeat themselves or count: `00000000`, `1234567890abcdef`, `AbCdEfGh`, `abc123abc123`, `a1b2c3d4`. */
-function isMostlyPredictable(value: string): boolean {
-  const codes = Buffer.from(value.replace(/[^A-Za-z\d]+/g, '').toLowerCase(), 'latin1');
-  const needed = Math.min(codes.length, Math.max(10, codes.length * PREDICTABLE_SHARE));
-  const predictable = new Uint8Array(codes.length);
-  let count = 0;
-  for (let stride = 1; stride <= LONGEST_PERIOD && count < needed; stride++) {
-    for (const step of stride <= 2 ? [0, 1, -1] : [0]) count += markPattern(codes, stride, step, predictable);
+/**
+ * Whether a token starts over three times within one unbroken run. Such text starts a long match every few bytes, and
+ * judging each would take minutes for a few megabytes.
+ */
+export function repeatsItsPrefix(token: string): boolean {
+  if (token.length < PREFIX_LENGTH) return false;
+  const prefix = token.slice(0, PREFIX_LENGTH);
+  let at = 0;
+  for (let repeats = 0; repeats < PREFIX_REPEATS; repeats++) {
+    at = token.indexOf(prefix, at + PREFIX_LENGTH);
+    if (at === -1) return false;
   }
-  return count > 0 && count >= needed;
+  // Real tokens may open with padding, such as a row of As, and hold more of it further on.
+  return !/(.)\1\1\1/.test(prefix) && !/[^\w+/%.-]/.test(token.slice(0, at));
 }
 
-/** Marks the stretches in which each character is `step` more than the one `stride` before it, and counts new marks. */
-function markPattern(codes: Uint8Array, stride: number, step: number, marks: Uint8Array): number {
-  const shortest = stride === 1 ? SHORTEST_RUN : SHORTEST_ECHO;
-  let count = 0;
-  let length = 0;
-  for (let index = stride; index <= codes.length; index++) {
-    const difference = index < codes.length ? codes[index]! - codes[index - stride]! : Number.NaN;
-    if (difference === step || (step === 1 && difference === -9 && codes[index] === ZERO)) {
-      length++;
-      continue;
-    }
-    for (let at = index - length; length >= shortest && at < index; at++) {
-      count += 2 - marks[at]! - marks[at - stride]!;
-      marks[at] = marks[at - stride] = 1;
-    }
-    length = 0;
+/** Whether a token's prefix comes again before `length` characters have passed. */
+export function startsOverWithin(token: string, length: number): boolean {
+  return token.lastIndexOf(token.slice(0, PREFIX_LENGTH), length - 1) >= PREFIX_LENGTH;
+}
+
+const SLOTS = 2048;
+const slotAt = (text: string, at: number): number => ((text.charCodeAt(at) << 5) ^ text.charCodeAt(at + 1)) % SLOTS;
+/** By their first two characters, so that one pass over a value looks for them all. */
+const FRAGMENTS_BY_SLOT = new Array<string[] | undefined>(SLOTS).fill(undefined);
+for (const fragment of [...DOCUMENTED_FRAGMENTS, 'EXAMPLE'])
+  (FRAGMENTS_BY_SLOT[slotAt(fragment, 0)] ??= []).push(fragment);
+
+function holdsFragment(value: string): boolean {
+  for (let at = 0; at + 1 < value.length; at++) {
+    const fragments = FRAGMENTS_BY_SLOT[slotAt(value, at)];
+    if (!fragments) continue;
+    for (const fragment of fragments) if (value.startsWith(fragment, at)) return true;
   }
-  return count;
+  return false;
 }

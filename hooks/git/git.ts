@@ -1,12 +1,16 @@
-import { spawn, spawnSync } from 'node:child_process';
 import type { Writable } from 'node:stream';
+import type { Addon, Exit } from '../../signatures/native/addon.ts';
 import type { Deadline } from '../deadline.ts';
 import { ScanFailure } from '../failure.ts';
 
 /** Makes git stream a large packed blob through a small window, where it would load it whole. */
 const LOW_MEMORY = ['core.bigFileThreshold=4m', 'core.packedGitWindowSize=16m', 'core.packedGitLimit=48m'];
-const SETTINGS = LOW_MEMORY.flatMap((setting) => ['-c', setting]);
+const SETTINGS = ['--no-replace-objects', ...LOW_MEMORY.flatMap((setting) => ['-c', setting])];
 const QUICK = { milliseconds: 500, bytes: 1024 * 1024 };
+const COMPLAINT_LENGTH = 2000;
+
+/** Loaded on first use, since it takes longer to load than a small push takes to scan. */
+const childProcess = (): typeof import('node:child_process') => process.getBuiltinModule('node:child_process');
 
 export interface GitProcess {
   input: Writable;
@@ -18,27 +22,29 @@ export interface GitProcess {
 export class Git {
   readonly deadline: Deadline;
   readonly #cwd: string | undefined;
-  readonly #env = { ...process.env, GIT_NO_REPLACE_OBJECTS: '1', GIT_FLUSH: '0' };
+  readonly #addon: Addon | undefined;
   readonly #stoppers = new Set<() => void>();
 
-  constructor(deadline: Deadline, cwd?: string) {
+  /** `addon` runs brief commands, in our own folder. */
+  constructor(deadline: Deadline, cwd?: string, addon?: Addon) {
     this.deadline = deadline;
     this.#cwd = cwd;
+    this.#addon = cwd === undefined ? addon : undefined;
   }
 
   start(args: string[]): GitProcess {
     const { deadline } = this;
-    const child = spawn('git', [...SETTINGS, ...args], { cwd: this.#cwd, env: this.#env });
+    const child = childProcess().spawn('git', [...SETTINGS, ...args], { cwd: this.#cwd, env: environment() });
     let complaint = '';
     child.stderr.on('data', (text: Buffer) => {
-      complaint = (complaint + text.toString()).slice(-2000);
+      complaint = (complaint + text.toString()).slice(-COMPLAINT_LENGTH);
     });
     // If git stops reading, its exit code tells why.
     child.stdin.on('error', () => {});
     const ended = new Promise<string | undefined>((resolve) => {
       child.on('error', (error: NodeJS.ErrnoException) => resolve(`it could not be started (${error.code})`));
       child.on('close', (code, signal) => {
-        resolve(code === 0 ? undefined : complaint.trim().split('\n').at(-1) || `it ended with ${signal ?? code}`);
+        resolve(code === 0 ? undefined : faultOf(complaint, signal ?? code));
       });
     });
 
@@ -62,7 +68,7 @@ export class Git {
       try {
         yield* child.stdout as AsyncIterable<Buffer>;
         const fault = await ended;
-        if (fault) throw new ScanFailure('git', `git ${args[0]} failed: ${fault}`);
+        if (fault) throw failure(args, fault);
       } catch (error) {
         throw timedOut ? deadline.failure() : error;
       } finally {
@@ -81,31 +87,60 @@ export class Git {
 
   /**
    * Like `stream`, for a command that is likely to be quick and brief: Node takes longer to set up streams than such a
-   * command takes to run. If it is neither, or fails, it runs again as a stream, which also explains a failure.
+   * command takes to run. If it is not, it runs again as a stream.
    */
   async *streamBrief(args: string[], lines: string[] = []): AsyncGenerator<Buffer, void> {
-    const { error, status, stdout } = spawnSync('git', [...SETTINGS, ...args], {
-      cwd: this.#cwd,
-      env: this.#env,
-      input: inputOf(lines),
-      maxBuffer: QUICK.bytes,
-      timeout: Math.max(1, Math.min(QUICK.milliseconds, this.deadline.remainingMs())),
-      killSignal: 'SIGKILL',
-    });
-    if (error || status !== 0) yield* this.stream(args, lines);
-    else if (stdout.length) yield stdout;
+    const exit = this.#runBriefly([...SETTINGS, ...args], inputOf(lines));
+    if (!exit) return yield* this.stream(args, lines);
+    const [code, stdout, stderr] = exit;
+    if (stdout.length) yield stdout;
+    if (code !== 0) throw failure(args, faultOf(stderr.toString().slice(-COMPLAINT_LENGTH), code));
   }
 
-  async text(args: string[], lines: string[] = []): Promise<string> {
-    let text = '';
-    for await (const piece of this.stream(args, lines)) text += piece.toString('latin1');
-    return text;
+  #runBriefly(args: string[], input: Buffer): Exit | undefined {
+    const timeout = Math.max(1, Math.min(QUICK.milliseconds, this.deadline.remainingMs()));
+    if (this.#addon) return this.#addon.run(Buffer.from(`git\0${args.join('\0')}\0`), input, timeout, QUICK.bytes);
+    const { error, status, stdout, stderr } = childProcess().spawnSync('git', args, {
+      cwd: this.#cwd,
+      env: environment(),
+      input,
+      maxBuffer: QUICK.bytes,
+      timeout,
+      killSignal: 'SIGKILL',
+    });
+    return error || status === null ? undefined : [status, stdout, stderr];
+  }
+
+  text(args: string[], lines: string[] = []): Promise<string> {
+    return textOf(this.stream(args, lines));
+  }
+
+  briefText(args: string[], lines: string[] = []): Promise<string> {
+    return textOf(this.streamBrief(args, lines));
   }
 
   /** Ends every process that is still running. */
   close(): void {
     for (const stop of this.#stoppers) stop();
   }
+}
+
+async function textOf(output: AsyncGenerator<Buffer, void>): Promise<string> {
+  let text = '';
+  for await (const piece of output) text += piece.toString('latin1');
+  return text;
+}
+
+function faultOf(complaint: string, ending: string | number | null): string {
+  return complaint.trim().split('\n').at(-1) || `it ended with ${ending}`;
+}
+
+function failure(args: string[], fault: string): ScanFailure {
+  return new ScanFailure('git', `git ${args[0]} failed: ${fault}`);
+}
+
+function environment(): NodeJS.ProcessEnv {
+  return { ...process.env, GIT_FLUSH: '0' };
 }
 
 function inputOf(lines: string[]): Buffer {

@@ -1,5 +1,6 @@
 import type { Sink } from '../../signatures/archives/formats.ts';
 import { ScanFailure } from '../failure.ts';
+import type { ObjectStore } from './direct/object-store.ts';
 import type { Git, GitProcess } from './git.ts';
 import { inflateLoose, looseObjects } from './loose.ts';
 
@@ -9,23 +10,32 @@ export interface ObjectHeader {
   size: number;
 }
 
+type Settler = (id: string, content: Buffer) => boolean;
+
 /** Guarding work costs a thread, so it is done this much at a time. */
 const BATCH_BYTES = 1024 * 1024;
 const CAT_FILE = ['cat-file', '--batch'];
 
-/** Streams objects of any size from one `git cat-file`. Sinks run under the deadline. */
+/** Streams objects of any size from one `git cat-file`, but for those that `store` has. Sinks run under the deadline. */
 export class ObjectReader {
   readonly #git: Git;
-  readonly #loose = looseObjects();
+  readonly #store: ObjectStore | undefined;
+  #looseObjects: ReturnType<typeof looseObjects> | undefined;
   #catFile: GitProcess | undefined;
   #output: AsyncGenerator<Buffer, void> | undefined;
   #unread: Buffer = Buffer.alloc(0);
   #work: (() => void)[] = [];
   #workBytes = 0;
 
-  constructor(git: Git) {
+  constructor(git: Git, store?: ObjectStore) {
     this.#git = git;
-    if (!this.isSmallPush) this.#catFile = git.start(CAT_FILE);
+    this.#store = store;
+    if (!store && !this.isSmallPush) this.#catFile = git.start(CAT_FILE);
+  }
+
+  get #loose(): ReturnType<typeof looseObjects> {
+    this.#looseObjects ??= looseObjects();
+    return this.#looseObjects;
   }
 
   /** Git unpacks a push only when it has few objects. */
@@ -33,12 +43,14 @@ export class ObjectReader {
     return this.#loose.count > 0;
   }
 
-  async read(ids: string[], open: (header: ObjectHeader) => Sink): Promise<void> {
-    const asked = ids.filter((id) => !this.#loose.large.has(id));
-    if (asked.length) this.#ask(asked);
+  /** `settles` is shown each object from the store, outside the deadline's guard. Those that it takes are not opened. */
+  async read(ids: string[], open: (header: ObjectHeader) => Sink, settles?: Settler): Promise<void> {
     try {
+      const rest = ids.filter((id) => !this.#readFromStore(id, open, settles));
+      const asked = rest.filter((id) => !this.#loose.large.has(id));
+      if (asked.length) this.#ask(asked);
       for (const id of asked) await this.#readFromGit(id, open);
-      for (const id of ids) {
+      for (const id of rest) {
         const path = this.#loose.large.get(id);
         if (path) await this.#readLoose(id, path, open);
       }
@@ -46,6 +58,21 @@ export class ObjectReader {
       // Also after an error: a credential in what did arrive still counts.
       this.#flush();
     }
+  }
+
+  #readFromStore(id: string, open: (header: ObjectHeader) => Sink, settles?: Settler): boolean {
+    const { deadline } = this.#git;
+    if (this.#store && deadline.remainingMs() <= 0) throw deadline.failure();
+    const object = this.#store?.read(id);
+    if (!object) return false;
+    const [type, content] = object;
+    if (settles?.(id, content)) return true;
+    const sink = open({ id, type, size: content.length });
+    this.#queue(content.length, () => {
+      sink.write(content);
+      sink.end();
+    });
+    return true;
   }
 
   #ask(ids: string[]): void {

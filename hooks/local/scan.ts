@@ -1,9 +1,11 @@
 import { asFailure } from '../failure.ts';
+import { formerFingerprints } from '../fingerprint.ts';
+import { hookPaths } from '../home.ts';
 import type { OperatorScope } from '../policy/formats.ts';
 import { Overrides } from '../policy/overrides.ts';
 import { type Finding, type Gap, type Judged, toFinding, toGap } from '../report/findings.ts';
 import { Redactor } from '../report/redactor.ts';
-import { judge } from '../verdict.ts';
+import { judge, withoutRepeatedWarnings } from '../verdict.ts';
 import { scanFiles } from './files.ts';
 import { type LocalPolicy, localPolicy } from './policy.ts';
 import type { Progress } from './progress.ts';
@@ -34,9 +36,10 @@ export interface Report {
 export async function scanLocally({ home, subject, scope, progress }: ScanRequest): Promise<Report> {
   const policy = localPolicy(home);
   const { scanner } = policy.rules;
+  const former = formerFingerprints(hookPaths(home).fingerprintKey);
   const overridesFor = ({ owner, repo, path }: OperatorScope): Overrides => {
     const repository = { id: null, owner: owner ?? null, name: repo ?? null, wiki: false, path: path ?? '' };
-    return new Overrides(repository, undefined, policy.operator, Date.now());
+    return new Overrides(repository, undefined, policy.operator, Date.now(), former);
   };
 
   if (subject.kind === 'files') {
@@ -60,7 +63,7 @@ export async function scanLocally({ home, subject, scope, progress }: ScanReques
 
 function reportOf(scanned: Scanned, policy: LocalPolicy, overrides?: Overrides): Report {
   const { rules, fingerprintKey } = policy;
-  const judged = scanned.credentials.flatMap((discovery) => {
+  const judged = withoutRepeatedWarnings(scanned.credentials, rules).flatMap((discovery) => {
     const path = scanned.pathsInRepository?.get(discovery.path!) ?? discovery.path;
     const verdicts = judge([{ ...discovery, path: path || undefined }], rules, fingerprintKey, overrides);
     return verdicts.map((verdict): Judged => ({ ...verdict, discovery }));

@@ -1,9 +1,11 @@
 import { existsSync } from 'node:fs';
+import { basename, join } from 'node:path';
 import { compileDatabase } from '../../signatures/database.ts';
 import { BUILT_PACK_FOLDER, DATABASE_COMPILER } from '../../signatures/index.ts';
 import type { CompiledRule, Pack } from '../../signatures/pack.ts';
 import { openPack, readPin, sha256 } from '../../signatures/pack-files.ts';
 import { hookPaths } from '../home.ts';
+import { packFolderOf } from '../machine-build.ts';
 import type { OperatorRules } from './formats.ts';
 import { readOperatorRules } from './read.ts';
 import { openRuleSet, type RuleSet } from './rules.ts';
@@ -11,7 +13,7 @@ import { replaceFile } from './write.ts';
 
 /** The rules that this build applies with a home directory, which need not exist. */
 export function ruleSetOf(home: string): RuleSet {
-  return openRuleSet(BUILT_PACK_FOLDER, readPin(BUILT_PACK_FOLDER), readOperatorRules(hookPaths(home).operatorRules));
+  return openRuleSet(packFolderOf(home), readPin(BUILT_PACK_FOLDER), readOperatorRules(hookPaths(home).operatorRules));
 }
 
 export function builtInRules(): CompiledRule[] {
@@ -24,8 +26,9 @@ export function knownRules(home: string): CompiledRule[] {
 
 export function storeOperatorRules(home: string, actions: OperatorRules['actions'], pack: Pack): void {
   const hash = sha256(JSON.stringify(pack));
+  const compiler = join(packFolderOf(home), basename(DATABASE_COMPILER));
   const database =
-    pack.rules.length && existsSync(DATABASE_COMPILER) ? compileDatabase(pack, hash).toString('base64') : '';
+    pack.rules.length && existsSync(compiler) ? compileDatabase(pack, hash, compiler).toString('base64') : '';
   const stored: OperatorRules = { version: 1, actions, pack, sha256: hash, database };
   replaceFile(hookPaths(home).operatorRules, JSON.stringify(stored));
 }

@@ -18,7 +18,13 @@ export class Overrides {
   readonly #overrides: Override[];
   readonly #globs = new Map<string, (path: string) => boolean>();
 
-  constructor(repository: Repository, org: SnapshotOrg | undefined, operator: OperatorPolicy, nowMs: number) {
+  constructor(
+    repository: Repository,
+    org: SnapshotOrg | undefined,
+    operator: OperatorPolicy,
+    nowMs: number,
+    private readonly formerFingerprintsOf?: (value: string) => string[],
+  ) {
     const { id, owner, name } = repository;
     this.#overrides = [
       ...(org?.overrides.filter(({ repo_id }) => repo_id === null || repo_id === id) ?? []),
@@ -35,10 +41,15 @@ export class Overrides {
     return this.#overrides.some((override) => override.kind === 'path' && this.#matches(override.path_pattern, path));
   }
 
-  find(ruleId: string, fingerprint: string | null, path: string | undefined): Override | undefined {
+  find(ruleId: string, fingerprint: string | null, path: string | undefined, value?: string): Override | undefined {
+    let former: string[] | undefined;
+    const isFormer = (stored: string): boolean =>
+      fingerprint !== null &&
+      value !== undefined &&
+      (former ??= this.formerFingerprintsOf?.(value) ?? []).includes(stored);
     return this.#overrides.find((override) => {
       if (override.kind === 'rule') return override.rule_id === ruleId;
-      if (override.kind === 'match') return override.fingerprint === fingerprint;
+      if (override.kind === 'match') return override.fingerprint === fingerprint || isFormer(override.fingerprint);
       return path !== undefined && this.#matches(override.path_pattern, path);
     });
   }
@@ -56,7 +67,7 @@ export function globMatcher(pattern: string): (path: string) => boolean {
     .replace(/^\.?\//, '')
     .replace(/\/$/, '/**')
     // Picomatch would read these as a regular expression's, but they are common in names: `app/(admin)/`.
-    .replace(/\\.|[()|]/g, (text) => (text.length > 1 ? text : `[${text}]`));
+    .replace(/\\.|[()|]\+*/g, (text) => (text[0] === '\\' ? text : text.replace(/./g, '[$&]')));
   // Without `dot`, `test/**` would miss `test/.env`; without `nonegate`, `!x` would cover everything else.
   const isMatch = loadPicomatch()(glob, { dot: true, nonegate: true, noextglob: true, windows: false });
   return (path) => isMatch(path.normalize());

@@ -1,4 +1,5 @@
 import type { HookConfig } from '../config.ts';
+import { formerFingerprints } from '../fingerprint.ts';
 import { hookPaths } from '../home.ts';
 import type { Repository } from '../push.ts';
 import type { FailureMode, OperatorRules } from './formats.ts';
@@ -20,7 +21,13 @@ export function loadPolicy(config: HookConfig, repository: Repository): Policy {
   const org = orgOf(snapshot, repository);
   return {
     failureMode: org?.failure_mode ?? config.failureMode,
-    overrides: new Overrides(repository, org, readOperatorPolicy(paths.operatorPolicy), Date.now()),
+    overrides: new Overrides(
+      repository,
+      org,
+      readOperatorPolicy(paths.operatorPolicy),
+      Date.now(),
+      formerFingerprints(paths.fingerprintKey),
+    ),
     operatorRules: readOperatorRules(paths.operatorRules),
     fingerprintKey: readFingerprintKey(paths.fingerprintKey),
     rootUrl: typeof snapshot.root_url === 'string' ? snapshot.root_url : undefined,

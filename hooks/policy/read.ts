@@ -33,7 +33,7 @@ export function readSnapshot(path: string): Snapshot {
 export function readOperatorPolicy(path: string): OperatorPolicy {
   if (isMissing(path)) return EMPTY_OPERATOR_POLICY;
   return readVersioned<OperatorPolicy>(path, ({ overrides }) =>
-    overrides.every((item) => isOverride(item) && Object.values(item.scope).every((name) => typeof name === 'string')),
+    overrides.every((item) => isOverride(item) && isScope(item.scope)),
   );
 }
 
@@ -57,7 +57,15 @@ export function readFingerprintKey(path: string): Buffer {
 function isOverride(override: Override): boolean {
   const field = { path: 'path_pattern', rule: 'rule_id', match: 'fingerprint' }[override.kind];
   const subject: unknown = Reflect.get(override, field);
+  if (override.kind === 'path' && ['', '/', './'].includes(override.path_pattern)) return false;
   return typeof override.id === 'string' && typeof subject === 'string' && Date.parse(override.expires_at) > 0;
+}
+
+/** Whatever is not understood would count as no restriction, and widen the override to every repository. */
+function isScope(scope: object): boolean {
+  const isPart = ([key, name]: [string, unknown]): boolean =>
+    /^(owner|repo|path)$/.test(key) && typeof name === 'string';
+  return Object.getPrototypeOf(scope) === Object.prototype && Object.entries(scope).every(isPart);
 }
 
 /** A file that cannot be reached is not missing: reading it says why. */

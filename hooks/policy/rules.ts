@@ -1,6 +1,7 @@
 import type { CompiledRule } from '../../signatures/pack.ts';
 import { fastestEngine, openPack, type PackPin } from '../../signatures/pack-files.ts';
 import { Scanner } from '../../signatures/scanner.ts';
+import { openScreen, type Screen } from '../../signatures/screen.ts';
 import { CANARY_RULE_ID } from '../canary.ts';
 import { ScanFailure } from '../failure.ts';
 import type { OperatorRules, RuleAction } from './formats.ts';
@@ -8,6 +9,8 @@ import type { OperatorRules, RuleAction } from './formats.ts';
 /** The pinned pack with the operator's rules and actions. */
 export interface RuleSet {
   scanner: Scanner;
+  /** Absent with the portable engine. */
+  screen: Screen | undefined;
   actionOf: (rule: CompiledRule) => RuleAction;
 }
 
@@ -26,7 +29,7 @@ export function openRuleSet(packFolder: string, pin: PackPin, own: OperatorRules
       name: engine.name,
       leads: (bytes: Buffer) => engine.leads(bytes).filter(({ rule }) => actionOf(rule) !== 'off'),
     }));
-    return { scanner: new Scanner(switchedOn), actionOf };
+    return { scanner: new Scanner(switchedOn), screen: openScreen(packFolder, pin, engines, own?.pack), actionOf };
   } catch (error) {
     const { code, message } = error as NodeJS.ErrnoException;
     throw new ScanFailure('pack', code ? `the signature pack cannot be read (${code})` : message);

@@ -1,3 +1,4 @@
+import { closeSync, openSync, readSync } from 'node:fs';
 import { CANARY_RULE_ID } from '../canary.ts';
 import type { FailureCause } from '../failure.ts';
 import type { Pusher, Repository } from '../push.ts';
@@ -46,8 +47,21 @@ export function eventsOf(outcome: Outcome, repository: Repository, pusher: Pushe
   if (failure) details.push({ type: 'failure', ...failure });
   if (!details.length) return [];
 
-  // Loaded here, since a clean push has no use for it.
-  const { randomUUID } = process.getBuiltinModule('node:crypto');
   const push = { push_id: randomUUID(), occurred_at: new Date().toISOString(), accepted, repository, pusher, refs };
   return details.map((detail) => ({ version: 1, id: randomUUID(), ...push, pack_version: packVersion, ...detail }));
+}
+
+/** A version 4 UUID, where it can be had without node:crypto, which is slow to load. */
+function randomUUID(): string {
+  const bytes = Buffer.alloc(16);
+  try {
+    const device = openSync('/dev/urandom', 'r');
+    readSync(device, bytes);
+    closeSync(device);
+  } catch {
+    return process.getBuiltinModule('node:crypto').randomUUID();
+  }
+  bytes[6] = (bytes[6]! & 0x0f) | 0x40;
+  bytes[8] = (bytes[8]! & 0x3f) | 0x80;
+  return bytes.toString('hex').replace(/^(.{8})(.{4})(.{4})(.{4})/, '$1-$2-$3-$4-');
 }

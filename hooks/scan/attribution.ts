@@ -115,7 +115,7 @@ export function gitHistory(git: Git, survey: Survey, options: HistoryOptions): H
   const { range } = options;
   const ranks = once(async () => {
     const args = ['rev-list', '--topo-order', '--reverse', ...rangeArguments(range!)];
-    const ids = (await git.text(args, range!.revisions)).split('\n');
+    const ids = (await git.briefText(args, range!.revisions)).split('\n');
     return new Map(ids.map((id, rank) => [id, rank]));
   });
   const tagged = once(() => git.text(['for-each-ref', '--format=%(objectname) %(*objectname)', 'refs/tags']));

@@ -1,16 +1,21 @@
 import type { Match, Scanner } from '../../signatures/scanner.ts';
+import type { Screen } from '../../signatures/screen.ts';
 import { Deadline } from '../deadline.ts';
 import { asFailure, type ScanFailure } from '../failure.ts';
 import { commitsIn, filesOf, type Range } from '../git/changes.ts';
+import { newCommits } from '../git/direct/log.ts';
+import { ObjectStore, packsIn } from '../git/direct/object-store.ts';
 import { Git } from '../git/git.ts';
-import { isAbsent, type RefUpdate, rangesOf } from '../push.ts';
+import { existingRefs, isAbsent, type RefUpdate, rangesOf } from '../push.ts';
 import { attribute, gitHistory, UNKNOWN_HISTORY } from './attribution.ts';
 import type { Discoveries, Discovery } from './finding.ts';
 import { Survey } from './survey.ts';
+import { sweepPack } from './sweep.ts';
 
 /** The time allowed after a failure for telling which of the values found so far are new. */
 const GRACE_SECONDS = 10;
 const MOST_TIPS_TO_LIST = 10;
+const SHA1_DIGITS = 40;
 
 export interface PushScan extends Discoveries {
   failure?: ScanFailure;
@@ -22,6 +27,8 @@ export interface PushScan extends Discoveries {
 
 export interface PushScanOptions {
   scanner: Scanner;
+  /** Without it, git reads everything and the scanner scans it. */
+  screen?: Screen;
   deadline: Deadline;
   isOverridden: (path: string) => boolean;
   onMatch: (match: Match) => void;
@@ -29,11 +36,11 @@ export interface PushScanOptions {
 
 /** Finds the credentials that a push newly brings. It never throws: a failure comes with what was found before it. */
 export async function scanPush(updates: RefUpdate[], options: PushScanOptions): Promise<PushScan> {
-  const { scanner, deadline, isOverridden, onMatch } = options;
-  const { superset, exact } = rangesOf(updates);
-  const tips = [...new Set(updates.map(({ newId }) => newId))];
-  let git = new Git(deadline);
-  const survey = new Survey(git, scanner, onMatch);
+  const { scanner, screen, deadline, isOverridden, onMatch } = options;
+  const { exact } = rangesOf(updates);
+  const tips = tipsOf(updates);
+  let git = new Git(deadline, undefined, screen?.addon);
+  const survey = new Survey(git, scanner, onMatch, screen);
   let failure: ScanFailure | undefined;
   let inRefNames: Discovery[] = [];
 
@@ -51,8 +58,8 @@ export async function scanPush(updates: RefUpdate[], options: PushScanOptions): 
     });
 
   try {
-    await surveyRange(git, survey, superset, tips);
-    inRefNames = deadline.guard(() => scanNewRefNames(updates, scanner));
+    await surveyPush(git, survey, updates, options);
+    inRefNames = scanNewRefNames(updates, options);
   } catch (error) {
     startGrace(error);
   }
@@ -68,6 +75,28 @@ export async function scanPush(updates: RefUpdate[], options: PushScanOptions): 
   };
 }
 
+/** Takes the quickest way that is open. All of them find the same. */
+async function surveyPush(git: Git, survey: Survey, updates: RefUpdate[], options: PushScanOptions): Promise<void> {
+  const { scanner, screen, deadline } = options;
+  const { superset } = rangesOf(updates);
+  const tips = tipsOf(updates);
+  const quarantine = process.env.GIT_QUARANTINE_PATH;
+  if (!screen || !quarantine || tips[0]!.length !== SHA1_DIGITS) return surveyRange(git, survey, superset, tips);
+
+  const [pack] = packsIn(quarantine);
+  if (pack) {
+    // Half of the time is kept for the survey, since only what that finds can block the push.
+    survey.skip(await sweepPack(pack, screen, scanner, new Deadline(deadline.remainingMs() / 2000)));
+    return surveyRange(git, survey, superset, tips);
+  }
+
+  const store = new ObjectStore(screen.addon, quarantine);
+  const commits = newCommits(store, tips, existingRefs(updates));
+  if (!commits) return surveyRange(git, survey, superset, tips);
+  survey.readFrom(store);
+  return survey.addCommits(commits);
+}
+
 /** Surveys every commit of a range, and whatever else its tips name. */
 export async function surveyRange(
   git: Git,
@@ -76,8 +105,8 @@ export async function surveyRange(
   tips: string[],
   onCommits?: (count: number) => void,
 ): Promise<void> {
-  const unseenTips = new Set(tips);
   const { isSmallPush } = survey.warmUp();
+  const unseenTips = new Set(tips);
   for await (const commits of commitsIn(git, range, isSmallPush)) {
     await survey.addCommits(commits);
     for (const { id } of commits) unseenTips.delete(id!);
@@ -86,9 +115,16 @@ export async function surveyRange(
   await survey.addTips([...unseenTips]);
 }
 
-function scanNewRefNames(updates: RefUpdate[], scanner: Scanner): Discovery[] {
+function tipsOf(updates: RefUpdate[]): string[] {
+  return [...new Set(updates.map(({ newId }) => newId))];
+}
+
+function scanNewRefNames(updates: RefUpdate[], { scanner, screen, deadline }: PushScanOptions): Discovery[] {
   const names = updates.filter(({ oldId }) => isAbsent(oldId)).map(({ ref }) => ref);
-  const { matches } = scanner.scan(Buffer.from(names.join('\n'), 'latin1'));
+  if (!names.length) return [];
+  const text = Buffer.from(names.join('\n'), 'latin1');
+  if (screen?.isClean(text)) return [];
+  const { matches } = deadline.guard(() => scanner.scan(text));
   return matches.map((match) => ({ ...match, line: 1, holder: 'ref name' }));
 }
 

@@ -1,6 +1,8 @@
 import type { Sink } from '../../signatures/archives/formats.ts';
 import type { FileScan, Match, Scanner, ScanResult } from '../../signatures/scanner.ts';
+import type { Screen } from '../../signatures/screen.ts';
 import { type Change, type Commit, filesOf } from '../git/changes.ts';
+import type { ObjectStore } from '../git/direct/object-store.ts';
 import type { Git } from '../git/git.ts';
 import { type ObjectHeader, ObjectReader } from '../git/objects.ts';
 
@@ -30,20 +32,33 @@ export class Survey {
   readonly #clean = new Set<string>();
   readonly #scanner: Scanner;
   readonly #onMatch: ((match: Match) => void) | undefined;
+  readonly #screen: Screen | undefined;
   #git: Git;
   #reader: ObjectReader | undefined;
+  #isProvenClean: ((id: string) => boolean) | undefined;
   scannedBytes = 0;
 
-  constructor(git: Git, scanner: Scanner, onMatch?: (match: Match) => void) {
+  constructor(git: Git, scanner: Scanner, onMatch?: (match: Match) => void, screen?: Screen) {
     this.#git = git;
     this.#scanner = scanner;
     this.#onMatch = onMatch;
+    this.#screen = screen;
   }
 
   /** Carries on with other processes and another deadline. */
   resumeWith(git: Git): void {
     this.#git = git;
     this.#reader = undefined;
+  }
+
+  /** Reads what it can without git, until it is resumed. */
+  readFrom(store: ObjectStore): void {
+    this.#reader = new ObjectReader(this.#git, store);
+  }
+
+  /** Passes over the objects that are already known to hold nothing. */
+  skip(isProvenClean: (id: string) => boolean): void {
+    this.#isProvenClean = isProvenClean;
   }
 
   /** Starts git early, so that it is ready by the time that there is something to read. */
@@ -61,7 +76,11 @@ export class Survey {
       }
     }
     await this.#scan(wanted);
-    this.#git.deadline.guard(() => this.#scanNames(commits));
+    const added = commits.flatMap((commit) =>
+      commit.changes.filter(({ oldBlobs }) => oldBlobs.length === 0).map(({ path }) => ({ commit, path })),
+    );
+    const names = Buffer.from(added.map(({ path }) => path).join('\n'), 'latin1');
+    if (added.length && !this.#screen?.isClean(names)) this.#git.deadline.guard(() => this.#scanNames(names, added));
   }
 
   /** Follows tips that are not commits: tags, however nested, and the blobs and trees that they end in. */
@@ -97,7 +116,7 @@ export class Survey {
   }
 
   #want(id: string, use: Use | undefined, wanted: string[]): void {
-    if (this.#clean.has(id)) return;
+    if (this.#isProvenClean?.(id) || this.#clean.has(id)) return;
     let object = this.objects.get(id);
     if (!object) {
       object = { type: '', scan: undefined, head: '', uses: [] };
@@ -108,7 +127,18 @@ export class Survey {
   }
 
   async #scan(ids: string[], onScanned?: (object: SurveyedObject) => void): Promise<void> {
-    if (ids.length) await this.warmUp().read(ids, (header) => this.#open(header, onScanned));
+    const settles = (id: string, content: Buffer): boolean => {
+      if (onScanned || !this.#screen?.isClean(content)) return false;
+      this.#markClean(id);
+      return true;
+    };
+    if (ids.length) await this.warmUp().read(ids, (header) => this.#open(header, onScanned), settles);
+  }
+
+  #markClean(id: string): void {
+    this.objects.delete(id);
+    if (this.#clean.size >= REMEMBERED_CLEAN) this.#clean.clear();
+    this.#clean.add(id);
   }
 
   #open({ id, type, size }: ObjectHeader, onScanned?: (object: SurveyedObject) => void): Sink {
@@ -120,27 +150,20 @@ export class Survey {
       write: (piece) => {
         if (type !== 'blob' && object.head.length < HEAD_BYTES) object.head += piece.toString('latin1', 0, HEAD_BYTES);
         this.scannedBytes += piece.length;
-        scan.write(piece);
+        if (piece.length < size || !this.#screen?.isClean(piece)) scan.write(piece);
       },
       end: () => {
         scan.end();
         onScanned?.(object);
-        if (!scan.isClean()) return;
-        this.objects.delete(id);
-        if (this.#clean.size >= REMEMBERED_CLEAN) this.#clean.clear();
-        this.#clean.add(id);
+        if (scan.isClean()) this.#markClean(id);
       },
     };
   }
 
-  #scanNames(commits: Commit[]): void {
-    const scan = (text: string): Match[] => this.#scanner.scan(Buffer.from(text, 'latin1')).matches;
-    const added = commits.flatMap((commit) =>
-      commit.changes.filter(({ oldBlobs }) => oldBlobs.length === 0).map(({ path }) => ({ commit, path })),
-    );
-    if (!scan(added.map(({ path }) => path).join('\n')).length) return;
+  #scanNames(all: Buffer, added: { commit: Commit; path: string }[]): void {
+    if (!this.#scanner.scan(all).matches.length) return;
     for (const name of added) {
-      const matches = scan(name.path);
+      const matches = this.#scanner.scan(Buffer.from(name.path, 'latin1')).matches;
       if (matches.length) this.names.push({ ...name, matches });
       for (const match of matches) this.#onMatch?.(match);
     }

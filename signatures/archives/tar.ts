@@ -11,7 +11,8 @@ export function tarReader(visitor: ArchiveVisitor): Sink {
   let contentLeft = 0;
   let paddingLeft = 0;
   let longName: string | undefined;
-  let damaged = false;
+  let isLost = false;
+  let isDamaged = false;
 
   function nameRecord(read: (text: string) => string | undefined): Sink {
     const pieces: Buffer[] = [];
@@ -21,10 +22,13 @@ export function tarReader(visitor: ArchiveVisitor): Sink {
   function beginEntry(): void {
     if (header.every((byte) => byte === 0)) return;
     const size = field(header, 124, 12).trim();
-    damaged = !/^[0-7]*$/.test(size);
-    contentLeft = Number.parseInt(size || '0', 8);
-    paddingLeft = -contentLeft & (BLOCK - 1);
+    isLost = !/^[0-7]*$/.test(size);
+    // Reading goes on, since the size may well be right.
+    isDamaged ||= isLost || !hasItsChecksum(header);
     const type = field(header, 156, 1);
+    // A folder has no content, whatever size it claims.
+    contentLeft = isLost || type === '5' ? 0 : Number.parseInt(size || '0', 8);
+    paddingLeft = -contentLeft & (BLOCK - 1);
     if (type === 'L' && contentLeft <= MAX_NAME_RECORD) {
       content = nameRecord((text) => text.split('\0')[0]);
     } else if (type === 'x' && contentLeft <= MAX_NAME_RECORD) {
@@ -39,7 +43,7 @@ export function tarReader(visitor: ArchiveVisitor): Sink {
 
   return {
     write(piece) {
-      for (let at = 0; at < piece.length && !damaged; ) {
+      for (let at = 0; at < piece.length && !isLost; ) {
         if (contentLeft > 0) {
           const part = piece.subarray(at, at + contentLeft);
           content?.write(part);
@@ -60,9 +64,22 @@ export function tarReader(visitor: ArchiveVisitor): Sink {
     },
     end() {
       if (contentLeft > 0) content?.end();
-      if (damaged || contentLeft > 0) visitor.notice('damaged');
+      const endsInHeader = header.subarray(0, headerLength).some((byte) => byte !== 0);
+      if (isDamaged || contentLeft > 0 || endsInHeader) visitor.notice('damaged');
     },
   };
+}
+
+/** The sum of the bytes, with blanks for the field itself. Some old programs add them as signed numbers. */
+function hasItsChecksum(header: Buffer): boolean {
+  let sum = 0;
+  let negatives = 0;
+  for (let at = 0; at < BLOCK; at++) {
+    const byte = at >= 148 && at < 156 ? 32 : header[at]!;
+    sum += byte;
+    negatives += byte >> 7;
+  }
+  return [sum, sum - 256 * negatives].includes(Number.parseInt(field(header, 148, 8), 8));
 }
 
 function field(header: Buffer, offset: number, length: number): string {

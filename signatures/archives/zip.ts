@@ -1,16 +1,19 @@
 import { LIMITS } from '../limits.ts';
 import type { ArchiveVisitor, Sink } from './formats.ts';
-import { inflateIfSmall, inflater } from './inflate.ts';
+import { crc32, inflateIfSmall, inflater } from './inflate.ts';
 
 const STORED = 0;
 const DEFLATED = 8;
 /** A field with this value is continued in a zip64 record. */
 const IN_ZIP64 = 0xffff_ffff;
+/** The end record, its 64-bit form, or a signature. */
+const AFTER_INDEX = ['PK\x05\x06', 'PK\x06\x06', 'PK\x05\x05'];
 
 interface Entry {
   name: string;
   method: number;
   encrypted: boolean;
+  checksum: number;
   content: Buffer;
 }
 
@@ -37,15 +40,16 @@ export function zipReader(visitor: ArchiveVisitor, size: number | undefined): Si
   };
 }
 
-function readEntry({ name, method, encrypted, content }: Entry, visitor: ArchiveVisitor): void {
-  if (content.length === 0) return;
+function readEntry({ name, method, encrypted, checksum, content }: Entry, visitor: ArchiveVisitor): void {
+  if (content.length === 0) return checksum === 0 ? undefined : visitor.notice('damaged', name);
   if (encrypted) return visitor.notice('encrypted', name);
   if (method !== STORED && method !== DEFLATED) return visitor.notice('unsupported', name);
   // Entries can share their bytes, so even stored ones count towards the limit.
   if (!visitor.mayExpand(content.length)) return;
   const plain = method === STORED ? content : inflateIfSmall(content);
   if (plain && method === DEFLATED && !visitor.mayExpand(plain.length)) return;
-  const sink = plain ? visitor.member(name) : inflater('raw', visitor, name);
+  if (plain && crc32(plain) !== checksum) visitor.notice('damaged', name);
+  const sink = plain ? visitor.member(name) : inflater('raw', visitor, name, checksum);
   sink.write(plain ?? content);
   sink.end();
 }
@@ -73,11 +77,16 @@ function readIndex(zip: Buffer): { entries: Entry[]; complete: boolean } {
         name: zip.toString('utf8', at + 46, extraStart),
         method: zip.readUInt16LE(at + 10),
         encrypted: (zip.readUInt16LE(at + 8) & 1) === 1,
+        checksum: zip.readUInt32LE(at + 16),
         content: zip.subarray(start, start + size),
       });
       at = extraEnd + zip.readUInt16LE(at + 32);
     }
-    return { entries, complete: entries.length > 0 && entries.length >= zip.readUInt16LE(end + 10) % 0xffff };
+    const endsProperly = AFTER_INDEX.includes(zip.toString('latin1', at, at + 4));
+    return {
+      entries,
+      complete: endsProperly && entries.length > 0 && entries.length >= zip.readUInt16LE(end + 10) % 0xffff,
+    };
   } catch (error) {
     // An offset that points outside the file.
     if (error instanceof RangeError) return { entries, complete: false };

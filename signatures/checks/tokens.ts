@@ -7,6 +7,16 @@ const PUBLIC_NAME =
 const DESCRIBING_SUFFIX =
   /(?:^|_)(?:s?ids?|uuid|guid|hash|sha\d*|md5|checksum|digest|fingerprint|commit|rev|version|name|arn|path|file|accessor)$/;
 
+const BASE64_DIGITS = lettersDigitsAnd('+/');
+const BASE64URL_DIGITS = lettersDigitsAnd('_-');
+const NAME_CHARACTERS = lettersDigitsAnd('_.-');
+
+function lettersDigitsAnd(symbols: string): Uint8Array {
+  const table = new Uint8Array(256).fill(1, 48, 58).fill(1, 65, 91).fill(1, 97, 123);
+  for (const symbol of symbols) table[symbol.charCodeAt(0)] = 1;
+  return table;
+}
+
 /** A value of the right shape that is neither an identifier nor a chance stretch of encoded data. */
 export function isRandomToken(candidate: Candidate): boolean {
   return !readsAsWords(candidate.value) && !isInsideEncodedData(candidate);
@@ -25,15 +35,12 @@ export function isNamedSecret(candidate: Candidate): boolean {
 
 /** The identifier before the pattern's `assignment` group. */
 export function assignedName({ before, groups }: Candidate): string {
-  const head = before.slice(0, before.length - (groups.assignment?.length ?? 0)).slice(-80);
-  return /(?<![\w.-])[\w.-]*$/.exec(head)?.[0] ?? '';
+  const end = before.length - (groups.assignment?.length ?? 0);
+  return runAtEnd(before.slice(0, end).slice(-80), NAME_CHARACTERS);
 }
 
 export function namesSomethingElse(name: string): boolean {
-  const words = name
-    .replace(/([a-z\d])([A-Z])/g, '$1_$2')
-    .replace(/[.-]/g, '_')
-    .toLowerCase();
+  const words = name.replace(/(?<=[a-z\d])(?=[A-Z])|[.-]/g, '_').toLowerCase();
   return PUBLIC_NAME.test(words) || (DESCRIBING_SUFFIX.test(words) && !/(?:secret|hook)_id$/.test(words));
 }
 
@@ -44,22 +51,23 @@ function isSealed(value: string): boolean {
 
 function isInsideEncodedData({ value, before, after }: Candidate): boolean {
   if (/^[A-Za-z\d+/=]+$/.test(value)) {
-    const [left, right] = [runAtEnd(before, /[A-Za-z\d+/]/), /^[A-Za-z\d+/]*/.exec(after)?.[0] ?? ''];
+    const [left, right] = [runAtEnd(before, BASE64_DIGITS), /^[A-Za-z\d+/]*/.exec(after)?.[0] ?? ''];
     const isHash = /(?:sha\d{1,3}-|h1:)$/.test(before.slice(0, before.length - left.length).slice(-8));
-    return isHash || isEncodedData(left + right, 44, /[+/]/g);
+    return isHash || isEncodedData(left + right, 44, /[+/].*?[+/]/);
   }
   if (!/^[\w-]+$/.test(value)) return false;
-  return isEncodedData(runAtEnd(before, /[\w-]/) + (/^[\w-]*/.exec(after)?.[0] ?? ''), 128, /[_-]/g);
+  return isEncodedData(runAtEnd(before, BASE64URL_DIGITS) + (/^[\w-]*/.exec(after)?.[0] ?? ''), 128, /[_-].*?[_-]/);
 }
 
-function isEncodedData(text: string, shortest: number, symbols: RegExp): boolean {
+function isEncodedData(text: string, shortest: number, twoSymbols: RegExp): boolean {
+  if (text.length < shortest) return false;
   const mixedCase = /[A-Z]{2}/.test(text) && /[a-z]/.test(text);
-  return mixedCase && (text.match(symbols)?.length ?? 0) >= 2 && looksGenerated(text, shortest);
+  return mixedCase && twoSymbols.test(text) && looksGenerated(text, shortest);
 }
 
-function runAtEnd(text: string, character: RegExp): string {
+function runAtEnd(text: string, characters: Uint8Array): string {
   let start = text.length;
-  while (start > 0 && character.test(text.charAt(start - 1))) start--;
+  while (start > 0 && characters[text.charCodeAt(start - 1)]) start--;
   return text.slice(start);
 }
 

@@ -1,10 +1,14 @@
 import { isArchive } from '../archives/formats.ts';
-import { type Segment, type View, ViewBuilder } from './view.ts';
+import type { Span } from '../confirm.ts';
+import { findRun } from '../sieve.ts';
+import { copyBytes, FEW_BYTES, type Segment, type View, ViewBuilder } from './view.ts';
 
 const MIN_RUN = 20;
 /** Shorter runs are mostly identifiers and hashes, so they are decoded only when they turn out to be text. */
 const MIN_BINARY_RUN = 100;
 const MIN_WRAPPED_LINE = 60;
+/** MIME's width. Tools that wrap use from 60 to this. */
+const MAX_SPACED_LINE = 76;
 const PROBE_LENGTH = 16;
 /** Text kept from before a run, which may be the name of the variable that holds it. */
 const LABEL_LENGTH = 120;
@@ -17,6 +21,7 @@ for (const last of ['+/', '-_']) {
   const alphabet = `ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789${last}`;
   for (let digit = 0; digit < 64; digit++) DIGITS[alphabet.charCodeAt(digit)] = digit;
 }
+const IS_DIGIT = DIGITS.map((digit) => Number(digit !== NOT_A_DIGIT));
 
 interface DecodedRun extends Segment {
   /** The length of the label, which is copied as it is. */
@@ -32,36 +37,37 @@ export interface Base64View extends View {
   archives: { start: number; bytes: Buffer }[];
 }
 
-/** Decodes the runs of base64 and base64url in a buffer, wrapped over lines or not. */
+/** Decodes the runs of base64 and base64url in a buffer, wrapped or not. */
 export function decodeBase64(bytes: Buffer): Base64View | undefined {
   const view = new ViewBuilder<DecodedRun>();
   const archives: Base64View['archives'] = [];
   let holdsText = false;
   let previousEnd = 0;
+  let spacedEnd = 0;
+
+  /** Says whether the run was worth decoding. */
+  const decode = (start: number, lineEnd: number, end: number): boolean => {
+    const textStart = alignAsText(bytes, start, lineEnd);
+    if (textStart === -1 && end - start < MIN_BINARY_RUN) return false;
+    holdsText ||= textStart !== -1;
+    const source = { start: textStart === -1 ? start : textStart, end };
+    const labelStart = startOfLabel(bytes, Math.max(previousEnd, start - LABEL_LENGTH), start);
+    view.reserve(end - labelStart);
+    const decodedAt = copyBytes(bytes, labelStart, start, view.bytes, view.length);
+    const decodedEnd = writeDecoded(bytes, source, view.bytes, decodedAt);
+    const decoded = view.bytes.subarray(decodedAt, decodedEnd);
+    if (isArchive(decoded)) archives.push({ start, bytes: decoded });
+    view.add({ start: view.length, end: decodedEnd, source, labelLength: start - labelStart, wrapped: end > lineEnd });
+    return true;
+  };
 
   for (let start = nextRun(bytes, 0); start !== -1; ) {
     const lineEnd = endOfDigits(bytes, start + MIN_RUN);
+    // Spaces also stand between values, so what they join is decoded both whole and piece by piece.
+    const spaced = lineEnd >= spacedEnd ? endOfSpacing(bytes, start, lineEnd) : lineEnd;
+    if (spaced > lineEnd && decode(start, lineEnd, spaced)) spacedEnd = spaced;
     const end = endOfWrapping(bytes, start, lineEnd);
-    const textStart = alignAsText(bytes, start, lineEnd);
-    if (textStart !== -1 || end - start >= MIN_BINARY_RUN) {
-      holdsText ||= textStart !== -1;
-      const from = textStart === -1 ? start : textStart;
-      const labelStart = startOfLabel(bytes, Math.max(previousEnd, start - LABEL_LENGTH), start);
-      view.reserve(end - labelStart);
-      const labelLength = bytes.copy(view.bytes, view.length, labelStart, start);
-      const decodedAt = view.length + labelLength;
-      const decodedEnd = decodedAt + view.bytes.write(bytes.toString('latin1', from, end), decodedAt, 'base64');
-      const decoded = view.bytes.subarray(decodedAt, decodedEnd);
-      if (isArchive(decoded)) archives.push({ start, bytes: decoded });
-      view.add({
-        start: view.length,
-        end: decodedEnd,
-        source: { start: from, end },
-        labelLength,
-        wrapped: end > lineEnd,
-      });
-      previousEnd = end;
-    }
+    if (decode(start, lineEnd, end)) previousEnd = end;
     start = nextRun(bytes, end);
   }
 
@@ -72,18 +78,20 @@ export function decodeBase64(bytes: Buffer): Base64View | undefined {
   return finished && { ...finished, holdsText, archives };
 }
 
-/** Looks backwards from where a run would have to reach, and so skips most of ordinary text. */
 function nextRun(bytes: Buffer, from: number): number {
-  let start = from;
-  let checkedEnd = from;
-  while (start + MIN_RUN <= bytes.length) {
-    let at = start + MIN_RUN - 1;
-    while (at >= checkedEnd && DIGITS[bytes[at]!] !== NOT_A_DIGIT) at--;
-    if (at < checkedEnd) return start;
-    checkedEnd = start + MIN_RUN;
-    start = at + 1;
+  return findRun(bytes, IS_DIGIT, MIN_RUN, from, bytes.length);
+}
+
+/** Gives the offset in `output` after the decoded bytes. */
+function writeDecoded(bytes: Buffer, { start, end }: Span, output: Buffer, offset: number): number {
+  if (end - start > FEW_BYTES) return offset + output.write(bytes.toString('latin1', start, end), offset, 'base64');
+  let [to, bits, count] = [offset, 0, 0];
+  for (let at = start; at < end; at++) {
+    bits = (bits << 6) | DIGITS[bytes[at]!]!;
+    count += 6;
+    if (count >= 8) output[to++] = bits >> (count -= 8);
   }
-  return -1;
+  return to;
 }
 
 function endOfDigits(bytes: Buffer, from: number): number {
@@ -104,6 +112,22 @@ function endOfWrapping(bytes: Buffer, start: number, lineEnd: number): number {
     while (bytes[padded] === EQUALS) padded++;
     const endsThere = '\r\n"\'`<'.includes(String.fromCharCode(bytes[padded] ?? NEWLINE));
     if (nextEnd === next || !endsThere || (padded > nextEnd && (padded - next) % 4 !== 0)) break;
+    lineStart = next;
+    end = nextEnd;
+  }
+  return end;
+}
+
+/** Follows lines of one width whose breaks have become spaces, as in a folded scalar or a key pasted on one line. */
+function endOfSpacing(bytes: Buffer, start: number, lineEnd: number): number {
+  const width = lineEnd - start;
+  let end = lineEnd;
+  if (width < MIN_WRAPPED_LINE || width > MAX_SPACED_LINE) return end;
+  for (let lineStart = start; end - lineStart === width; ) {
+    let next = end;
+    while (bytes[next] === 32 || bytes[next] === 9) next++;
+    const nextEnd = endOfDigits(bytes, next);
+    if (nextEnd === next || nextEnd - next > width) break;
     lineStart = next;
     end = nextEnd;
   }

@@ -42,7 +42,8 @@ export class ViewBuilder<Part extends Segment = Segment> {
   ): View | undefined {
     const { segments } = this;
     if (!segments.length) return undefined;
-    const segmentAt = (offset: number): Part => segments[Math.max(0, countUpTo(segments, offset, startOf) - 1)]!;
+    const startOf = (index: number): number => segments[index]!.start;
+    const segmentAt = (offset: number): Part => segments[Math.max(0, countUpTo(segments.length, offset, startOf) - 1)]!;
     const map = (offset: number): number => {
       const segment = segmentAt(offset);
       return toSource(segment, Math.min(offset, segment.end));
@@ -55,24 +56,31 @@ export class ViewBuilder<Part extends Segment = Segment> {
         if (hit.whole.end > segmentAt(hit.whole.start).end + 1) return undefined;
         if (!owedToDecoding(hit, segmentAt(hit.start))) return undefined;
         const whole = { start: map(hit.whole.start), end: map(hit.whole.end) };
-        return { ...hit, start: map(hit.start), end: map(hit.end), whole };
+        return { rule: hit.rule, value: hit.value, start: map(hit.start), end: map(hit.end), whole };
       },
     };
   }
 }
 
-function startOf(span: Span): number {
-  return span.start;
-}
-
-/** How many items of a list, sorted by `keyOf`, have a key of at most `limit`. */
-export function countUpTo<Item>(items: Item[], limit: number, keyOf: (item: Item) => number): number {
+/** How many of `count` items, sorted by `keyAt`, have a key of at most `limit`. */
+export function countUpTo(count: number, limit: number, keyAt: (index: number) => number): number {
   let low = 0;
-  let high = items.length;
+  let high = count;
   while (low < high) {
     const middle = (low + high) >>> 1;
-    if (keyOf(items[middle]!) <= limit) low = middle + 1;
+    if (keyAt(middle) <= limit) low = middle + 1;
     else high = middle;
   }
   return low;
+}
+
+/** Up to this many bytes, a loop is quicker than a call to one of Buffer's methods. */
+export const FEW_BYTES = 48;
+
+/** Gives the offset in `target` after the copy. */
+export function copyBytes(source: Buffer, start: number, end: number, target: Buffer, offset: number): number {
+  if (end - start > FEW_BYTES) return offset + source.copy(target, offset, start, end);
+  let to = offset;
+  for (let at = start; at < end; at++) target[to++] = source[at]!;
+  return to;
 }

@@ -1,3 +1,4 @@
+import type { Addon, NativeScanner } from '../native/addon.ts';
 import type { CompiledRule } from '../pack.ts';
 
 export type EngineName = 'vectorscan' | 'portable';
@@ -12,5 +13,7 @@ export interface Lead {
 /** Says where matches may start. It may name too many places but never too few, so all engines give equal findings. */
 export interface Engine {
   name: EngineName;
+  /** Vectorscan's, for the screen. */
+  native?: { addon: Addon; scanner: NativeScanner };
   leads(bytes: Buffer): Lead[];
 }

@@ -6,6 +6,11 @@ import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
 const SOURCES = fileURLToPath(new URL('../../../signatures/native/', import.meta.url));
+const ADDON_SOURCES = ['addon', 'scanner', 'screen', 'shapes', 'views', 'git-objects', 'git-delta', 'sweep', 'run'];
+const SHARED = ['-shared', '-fPIC', '-pthread', '-fvisibility=hidden', '-Wl,--exclude-libs,ALL,-z,now'];
+
+/** The C++ driver links Vectorscan's runtime, but takes a C file for C++ unless it is told before each. */
+const asC = (names: string[]): string[] => names.flatMap((name) => ['-x', 'c', `${name}.c`]);
 
 /** The same places that get-vectorscan.sh looks in. */
 function vectorscanPrefix(): string {
@@ -24,11 +29,11 @@ export function buildNative(addonPath: string, compilerPath: string): void {
   const common = ['-O2', '-s', '-Wl,--as-needed', `-I${nodeHeaders}`, `-I${prefix}/include/hs`, `-L${prefix}/lib`];
   // Vectorscan is linked statically, so that the installed hook does not depend on what a system upgrade may replace.
   const targets = [
-    ['-o', addonPath, '-shared', '-fPIC', '-Wl,--exclude-libs,ALL,-z,now', 'scanner.c', '-l:libhs_runtime.a'],
-    ['-o', compilerPath, 'compiler.c', '-l:libhs.a'],
+    ['-o', addonPath, ...SHARED, ...asC(ADDON_SOURCES), '-l:libhs_runtime.a'],
+    ['-o', compilerPath, ...asC(['compiler']), '-l:libhs.a'],
   ];
   for (const target of targets) {
-    const args = [...common, '-x', 'c', ...target];
+    const args = [...common, ...target];
     const result = spawnSync(process.env.CXX || 'c++', args, { cwd: SOURCES, encoding: 'utf8' });
     if (result.status !== 0) throw new Error(`the C compiler failed: ${result.error?.message ?? result.stderr}`);
   }

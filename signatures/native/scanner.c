@@ -1,18 +1,10 @@
 // Scans a buffer with a precompiled Vectorscan database. Linked to the small runtime library only.
-#include <hs_runtime.h>
-#include <node_api.h>
-#include <stdint.h>
-#include <stdlib.h>
-#include <string.h>
+#include "screen.h"
 
 // Matches of one expression this close together are confirmed in one pass.
 #define CLUSTER_GAP 256
 #define RECENT_SLOTS 1024
-
-typedef struct {
-  hs_database_t *database;
-  hs_scratch_t *scratch;
-} Scanner;
+#define SCAN_FUEL 20000
 
 typedef struct {
   uint32_t id, first_end, last_end;
@@ -25,19 +17,15 @@ typedef struct {
   uint32_t recent[RECENT_SLOTS];
 } Clusters;
 
-static napi_value fail(napi_env env, const char *message) {
-  napi_throw_error(env, NULL, message);
-  return NULL;
-}
-
 static void free_scanner(napi_env env, void *data, void *hint) {
   Scanner *scanner = data;
   hs_free_scratch(scanner->scratch);
   hs_free_database(scanner->database);
+  free(scanner->shapes);
   free(scanner);
 }
 
-static napi_value open_scanner(napi_env env, napi_callback_info info) {
+napi_value open_scanner(napi_env env, napi_callback_info info) {
   size_t argument_count = 1, length;
   napi_value argument, result;
   void *bytes;
@@ -77,7 +65,20 @@ static int on_match(unsigned id, unsigned long long start, unsigned long long en
   return 0;
 }
 
-static napi_value scan(napi_env env, napi_callback_info info) {
+// Spares JavaScript the building of most RegExps, which takes longer than running them on a file of usual size.
+static void drop_shapeless(Clusters *clusters, const Shapes *shapes, Text text) {
+  long fuel = SCAN_FUEL;
+  size_t kept = 0;
+  for (size_t index = 0; index < clusters->count; index++) {
+    Cluster cluster = clusters->items[index];
+    if (anchor_may_match(shapes, cluster.id, text, cluster.first_end, cluster.last_end, &fuel)) {
+      clusters->items[kept++] = cluster;
+    }
+  }
+  clusters->count = kept;
+}
+
+napi_value scan(napi_env env, napi_callback_info info) {
   size_t argument_count = 2, length;
   napi_value arguments[2], buffer, result = NULL;
   Scanner *scanner;
@@ -91,36 +92,14 @@ static napi_value scan(napi_env env, napi_callback_info info) {
   Clusters clusters = {0};
   int scanned =
       length == 0 || hs_scan(scanner->database, bytes, length, 0, scanner->scratch, on_match, &clusters) == HS_SUCCESS;
+  if (scanner->shapes) drop_shapeless(&clusters, scanner->shapes, (Text){bytes, length});
   size_t size = clusters.count * sizeof(Cluster);
-  if (scanned && napi_create_arraybuffer(env, size, &output, &buffer) == napi_ok) {
-    if (size) memcpy(output, clusters.items, size);
+  if (scanned && size == 0) {
+    napi_get_undefined(env, &result);
+  } else if (scanned && napi_create_arraybuffer(env, size, &output, &buffer) == napi_ok) {
+    memcpy(output, clusters.items, size);
     napi_create_typedarray(env, napi_uint32_array, clusters.count * 3, buffer, 0, &result);
   }
   free(clusters.items);
   return result ? result : fail(env, "Vectorscan could not finish a scan");
-}
-
-// From the OpenSSL inside Node. Weak, so that the addon still loads into a Node that does not export it.
-extern unsigned char *SHA256(const unsigned char *bytes, size_t length, unsigned char *digest) __attribute__((weak));
-
-static napi_value sha256(napi_env env, napi_callback_info info) {
-  size_t argument_count = 1, length;
-  napi_value argument, result;
-  void *bytes, *digest;
-  if (!SHA256 || napi_get_cb_info(env, info, &argument_count, &argument, NULL, NULL) != napi_ok ||
-      napi_get_buffer_info(env, argument, &bytes, &length) != napi_ok ||
-      napi_create_buffer(env, 32, &digest, &result) != napi_ok || !SHA256(bytes, length, digest)) {
-    return fail(env, "could not compute a SHA-256");
-  }
-  return result;
-}
-
-NAPI_MODULE_INIT() {
-  napi_property_descriptor functions[] = {
-      {.utf8name = "open", .method = open_scanner},
-      {.utf8name = "scan", .method = scan},
-      {.utf8name = "sha256", .method = sha256},
-  };
-  napi_define_properties(env, exports, 3, functions);
-  return exports;
 }

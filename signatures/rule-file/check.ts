@@ -4,13 +4,14 @@ import { portableEngine } from '../engines/portable.ts';
 import { expandExample } from '../examples.ts';
 import type { CompiledRule, Pack } from '../pack.ts';
 import { isPlaceholder } from '../placeholders.ts';
-import type { Action, Rule, Specificity } from '../rule.ts';
+import { type Action, MAX_MATCH_LENGTH, type Rule, type Specificity } from '../rule.ts';
 import { Scanner } from '../scanner.ts';
 import { backtracksBadly } from './backtracking.ts';
 import { parseRuleFile, type WrittenRule } from './format.ts';
 
 const PACK_VERSION = 'operator';
 const SEEDS = [1, 2, 3];
+const RANDOM_RUN_LENGTH = /:(\d+)\}\}/g;
 
 /** Of two rules that claim a value only one reports it, so a rule that does not block must yield to one that does. */
 const SPECIFICITY_BY_ACTION: Record<Action | 'off', Specificity> = { block: 'format', warn: 'carrier', off: 'generic' };
@@ -59,7 +60,8 @@ export function checkRuleFile(text: string, builtIn: BuiltIn): RuleFile | { faul
       checkExamples(rule, portableEngine(alone), action === 'off' ? [] : builtIn.engines);
       pack.rules.push(...alone.rules);
     } catch (error) {
-      faults.push(`rule ${id}: ${(error as Error).message.replace(`rule ${id}: `, 'pattern: ')}`);
+      const message = (error as Error).message.replace('Maximum call stack size exceeded', 'it is nested too deeply');
+      faults.push(`rule ${id}: ${message.replace(`rule ${id}: `, 'pattern: ')}`);
     }
   }
   return faults.length ? { faults } : { actions: Object.fromEntries(actions), pack };
@@ -110,7 +112,6 @@ function checkExamples(rule: Rule, engine: Engine, others: Engine[]): void {
   const idsIn = (sample: string, engines: Engine[]): string[] =>
     // Between other lines, as in a file, where ^ and $ do not match.
     new Scanner(engines).scan(Buffer.from(`#\n${sample}\n#\n`)).matches.map((match) => match.rule.id);
-  const samplesOf = (template: string): string[] => SEEDS.map((seed) => expandExample(template, seed));
 
   for (const [index, template] of rule.examples.matches.entries()) {
     const example = `example ${index + 1} of matches`;
@@ -125,6 +126,13 @@ function checkExamples(rule: Rule, engine: Engine, others: Engine[]): void {
       throw new Error(`example ${index + 1} of ignores is found`);
     }
   }
+}
+
+function samplesOf(template: string): string[] {
+  if ([...template.matchAll(RANDOM_RUN_LENGTH)].some(([, length]) => Number(length) > MAX_MATCH_LENGTH)) {
+    throw new Error(`an example asks for more than ${MAX_MATCH_LENGTH} random characters, the longest match`);
+  }
+  return SEEDS.map((seed) => expandExample(template, seed));
 }
 
 function whyMissed({ pattern, near, notNear }: Rule, sample: string): string {

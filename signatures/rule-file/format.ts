@@ -1,4 +1,4 @@
-import { LineCounter, parseDocument } from 'yaml';
+import { type Document, LineCounter, parseDocument } from 'yaml';
 import { z } from 'zod';
 
 function expecting(what: string): { error: (issue: { input?: unknown }) => string } {
@@ -46,14 +46,27 @@ const FILE = fields({
   rules: z.array(RULE, expecting('a list')).nullish(),
 });
 
+const MAX_FILE_BYTES = 16 * 2 ** 20;
+const TOO_DEEP = 'the file is nested too deeply to be read';
+
 export type WrittenRule = z.infer<typeof RULE>;
 export type WrittenFile = z.infer<typeof FILE>;
 
 /** Reads YAML or JSON. A fault never quotes a line, where an example may be a real credential. */
 export function parseRuleFile(source: string): WrittenFile | { faults: string[] } {
+  if (Buffer.byteLength(source) > MAX_FILE_BYTES) {
+    return { faults: [`the file is larger than ${MAX_FILE_BYTES / 2 ** 20} MiB`] };
+  }
   const lineCounter = new LineCounter();
   const options = { lineCounter, prettyErrors: false, merge: true, logLevel: 'error' } as const;
-  const document = parseDocument(source.replace(/\r\n?/g, '\n'), options);
+  let document: Document;
+  try {
+    document = parseDocument(source.replace(/\r\n?/g, '\n'), options);
+  } catch (error) {
+    if (error instanceof RangeError) return { faults: [TOO_DEEP] };
+    throw error;
+  }
+  if (document.errors.some(({ code }) => code === 'RESOURCE_EXHAUSTION')) return { faults: [TOO_DEEP] };
   const [error] = [...document.errors, ...document.warnings];
   if (error) {
     const { line, col } = lineCounter.linePos(error.pos[0]);

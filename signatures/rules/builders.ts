@@ -12,7 +12,8 @@ const TOKEN_END = '(?![A-Za-z0-9])';
 const VALUE_START = '(?<![\\w+/-])';
 const VALUE_END = '(?![\\w+/-]|\\.\\w|=[\\w=])';
 
-const PUNCTUATION = /(?:[\s"'`\\:=>,()[\]?&|@]|[<:]-){1,48}/.source;
+// An `@` opens a string in C# and Objective-C. Without its quote it pins a version, as in `create-app-token@<commit>`.
+const PUNCTUATION = /(?:[\s"'`\\:=>,()[\]?&|]|@\$?\\?["']|[<:]-){1,48}/.source;
 /** From a name to its value, in code (typed or not), configuration files, XML attributes and `name`/`value` pairs. */
 const ASSIGNMENT = `(?<assignment>${PUNCTUATION}(?:(?:[Vv]alue|[Ss]tring|str|(?:\\{\\s{1,24})?default|or)${PUNCTUATION})?)`;
 

@@ -260,3 +260,9 @@ test('progress is silent on a short run and comes now and then on a long one', (
   for (nowMs of [10, 4000, 5000, 5010]) progress.tick();
   t.deepEqual(lines, ['Scanning: 3 files (2.5 MB) so far\n']);
 });
+
+test('reports a value that warns once in each file, and one that blocks on every line', async (t) => {
+  const [warns, blocks] = [expandExample('password = "{{alnum:18}}"\n'), expandExample('ghp_{{alnum:36}}\n')];
+  const folder = write(scratchFolder(), { 'a.py': warns.repeat(3), 'b.py': warns, 'c.txt': blocks.repeat(2) });
+  t.deepEqual((await scan(folder)).places, ['a.py:1', 'b.py:1', 'c.txt:1', 'c.txt:2']);
+});

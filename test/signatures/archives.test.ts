@@ -64,6 +64,15 @@ test('scans what a cut archive still holds, and says that it is cut', (t) => {
   t.deepEqual(scanner.scan(zip({ a: content() }).subarray(0, -30)).notices, [{ reason: 'damaged' }]);
 });
 
+test('reads on past a gzip member whose checksum is wrong', (t) => {
+  const damaged = gzipSync('first\n');
+  damaged[damaged.length - 8] ^= 1;
+  t.like(scanner.scan(Buffer.concat([damaged, gzipSync(content())])), {
+    matches: { length: 1 },
+    notices: [{ reason: 'damaged' }],
+  });
+});
+
 test('names what is encrypted or compressed in another way', (t) => {
   const locked = zip({ 'a.txt': content() });
   locked[locked.lastIndexOf('PK\x01\x02') + 8] |= 1;

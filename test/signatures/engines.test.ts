@@ -4,6 +4,7 @@ import { compilePack } from '../../signatures/compiler.ts';
 import { portableEngine } from '../../signatures/engines/portable.ts';
 import { expandExample, seededRandom } from '../../signatures/examples.ts';
 import { BUILT_PACK_FOLDER } from '../../signatures/index.ts';
+import { matchBuffer } from '../../signatures/matcher.ts';
 import { openPack, readPin } from '../../signatures/pack-files.ts';
 import { RULES } from '../../signatures/rules/index.ts';
 import { Scanner } from '../../signatures/scanner.ts';
@@ -11,9 +12,17 @@ import { needing } from '../support/programs.ts';
 
 const { engine, pack } = openPack(BUILT_PACK_FOLDER, readPin(BUILT_PACK_FOLDER));
 const portable = new Scanner([portableEngine(pack())]);
-/** Tries every rule at every offset, so it depends on no anchor. */
+/** Without an opening and a value's shape nothing is sifted, and with an assertion `near` is tested at every match. */
+const plainRules = pack().rules.map(({ near, ...rule }) => ({
+  ...rule,
+  minLength: undefined,
+  opening: undefined,
+  value: undefined,
+  near: near && [`(?:${near[0]})(?=)`, near[1]],
+}));
+/** Tries every rule at every offset, so it depends on no anchor and takes no short cut. */
 const exhaustive = new Scanner([
-  { leads: ({ length }) => pack().rules.map((rule) => ({ rule, first: 0, last: length })) },
+  { leads: ({ length }) => plainRules.map((rule) => ({ rule, first: 0, last: length })) },
 ]);
 
 const EXAMPLES = RULES.flatMap(({ examples }) => [...examples.matches, ...examples.ignores]);
@@ -68,6 +77,28 @@ ava('a pattern is anchored on its best literal, or on one for each alternative',
   t.deepEqual(literalsOf(/[a-z]{5}[Mm]ark_?[0-9]{9}/), [['mark']]);
   t.deepEqual(literalsOf(/(?:alpha\w{4}|\w{8}omega)=/), [['alpha'], ['omega=']]);
   t.like(analysePattern(/\w{2,10}marker\w{20,300}/), { maxLength: 316, anchors: [{ lead: 10, reach: 36 }] });
+});
+
+ava('an opening allows every way in which a match can start', (t) => {
+  const openingOf = (pattern) => analysePattern(pattern).opening;
+  t.deepEqual(openingOf(/(?<!x)(?:a|bc)?key/), ['abkk', 'cceekk', 'eekkyy']);
+  t.deepEqual(openingOf(/(?:a?){9}key/), ['aakk', 'aaeekk', 'aaeekkyy']);
+  t.deepEqual(openingOf(/\d{2,40}pin_[a-z]{9}/), ['09', '09', '09pp', '09iipp', '09iinnpp', '09__iinnpp']);
+});
+
+ava('a value has a shape only where every match holds one', (t) => {
+  const shapeOf = (pattern) => analysePattern(pattern).value;
+  t.deepEqual(shapeOf(/key.{0,5}=(?<value>[a-f]{8,20}|\d{4}-\d\d)/), { ranges: '--09af', minLength: 7, lead: 9 });
+  t.like(shapeOf(/key=(?<value>[a-f]{8})/i), { ranges: 'AFaf' });
+  for (const pattern of [/key=(?<value>\w{8})?/, /key=(?=(?<value>\w{8}))/, /key=(?<value>\w{8})|token/]) {
+    t.is(shapeOf(pattern), undefined);
+  }
+});
+
+ava('a value is placed rightly when its text occurs twice in the match', (t) => {
+  const rule = { id: 'twice', action: 'block', specificity: 'format', pattern: /pin \w{6} (?<value>\w{6}) \w{6}/ };
+  const { hits } = matchBuffer([portableEngine(compilePack('1', [rule]))], Buffer.from('pin k7Qz2w k7Qz2w k7Qz2w'));
+  t.like(hits, [{ start: 11, end: 17 }]);
 });
 
 ava('the compiler names each rule that would be slow, and why', (t) => {

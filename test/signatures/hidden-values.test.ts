@@ -56,6 +56,31 @@ test('finds a token in wrapped base64 at any alignment', (t) => {
   );
 });
 
+test('finds a token in base64 whose line breaks have become spaces', (t) => {
+  fc.assert(
+    fc.property(
+      fc.nat(300),
+      fc.constantFrom(60, 64, 70, 76),
+      fc.constantFrom(' ', '   ', '\t'),
+      (before, width, gap) => {
+        const value = sampleToken();
+        const lines = base64(`${' '.repeat(before)}${value}\n`).match(new RegExp(`.{1,${width}}`, 'g'));
+        t.deepEqual(found(`\ndata: ${lines.join(gap)} # folded\n`), [[TOKEN_RULE, 2, value]]);
+      },
+    ),
+    { seed: 1 },
+  );
+});
+
+test('values in base64 that only look like one wrapped with spaces are each found', (t) => {
+  const values = [1, 2].map((seed) => expandExample('AKIA{{base32:16}}', seed));
+  const pieces = [base64(values[0].padStart(48)), base64(values[1].padEnd(48))];
+  t.deepEqual(
+    found(pieces.join(' ')).map((match) => match[2]),
+    values,
+  );
+});
+
 test('a private key has one value however it is written', (t) => {
   const key = expandExample('{{key:rsa}}');
   const [[, , value]] = found(key);

@@ -123,6 +123,7 @@ test('stock logins pass', passes, [
 
 test('hashes and ids beside a provider name pass', passes, [
   'uses: cloudflare/wrangler-action@{{hex:40}}',
+  'uses: actions/create-github-app-token@{{hex:40}} # v3.2.0',
   'GITEA_COMMIT={{hex:40}}',
   'heroku_app_id: {{uuid}}',
   'sentry_cli_sha256 = "{{hex:64}}"',
@@ -144,9 +145,28 @@ test('excerpts, made-up words and bookkeeping tokens pass', passes, [
   'password: {{base64(password)}}',
   'FILTER_PASS = C.ICMPV6_FILTER_PASS',
   '"nextForwardToken": "{{alnum:40}}"',
+  '"version_token": "{{alnum:45}}"',
+  'const dummyHash = "$2b$10${{alnum:53}}"',
+  'keystorePassword = "testdata/keystore1.p12"',
   'https://b.s3.corp.net/a?AWSAccessKeyId=AKIA{{base32:16}}&Signature={{alnum:40}}&Expires=1',
   'https://b.s3.corp.net/a?X-Amz-Credential=AKIA{{base32:16}}%2F20260101&X-Amz-Signature={{alnum:40}}',
 ]);
+
+test('captions, names of secrets, published addresses and encoded words pass', passes, [
+  'mailer_password=SMTP-Passwort',
+  'arn:aws:secretsmanager:eu-west-1:1:secret:Orders_{{alnum:16}}',
+  '<img src="https://ci.corp.net/shop.svg?style=flat&token={{hex:40}}">',
+  'password: {{base64(this one opens nothing)}}',
+  '"token": "{{alnum:16}}...{{alnum:16}}"',
+]);
+
+test('a hash in a row with its password passes, and one in a row with its account warns', (t) => {
+  const hash = '$2b$12${{alnum:53}}';
+  t.deepEqual(rulesFoundIn(`  ("password", '${hash}'),`), []);
+  t.deepEqual(rulesFoundIn(`  ('', 'bcrypt$${hash}'),`), []);
+  t.deepEqual(rulesFoundIn(`  (1, 'ana@corp.net', '${hash}'),`), ['bcrypt-hash']);
+  t.deepEqual(rulesFoundIn(`  { "password": "${hash}" }`), ['bcrypt-hash']);
+});
 
 test('text beside a credential does not hide it', (t) => {
   const neighbours = [

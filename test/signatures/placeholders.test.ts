@@ -1,7 +1,11 @@
 import test from 'ava';
 import { readsAsWords } from '../../signatures/checks/text.ts';
+import { compilePack } from '../../signatures/compiler.ts';
+import { portableEngine } from '../../signatures/engines/portable.ts';
 import { expandExample } from '../../signatures/examples.ts';
-import { isPlaceholder } from '../../signatures/placeholders.ts';
+import { builtInScanner } from '../../signatures/index.ts';
+import { isPlaceholder, repeatsItsPrefix } from '../../signatures/placeholders.ts';
+import { Scanner } from '../../signatures/scanner.ts';
 
 const PLACEHOLDERS = {
   references: ['$TOKEN', '$db_password', '${TOKEN}', '${TOKEN:-none}', '$(cat token)', '%TOKEN%', '$env:Token'],
@@ -49,6 +53,48 @@ test('a random value is neither a placeholder nor words', (t) => {
     mistaken.filter((value) => isPlaceholder(value) || (value.length > 20 && readsAsWords(value))),
     [],
   );
+});
+
+const valuesIn = (text) =>
+  builtInScanner()
+    .scan(Buffer.from(text))
+    .matches.map(({ value }) => value);
+
+test('a flood of one prefix is no credential, and hides none that follows it', (t) => {
+  const flood = Array.from({ length: 300 }, (_, seed) => expandExample('sk-proj-{{alnum:3}}', seed)).join('');
+  const key = expandExample('sk-proj-{{alnum:100}}');
+  t.deepEqual(valuesIn(flood), []);
+  t.true(valuesIn(`${'sk-proj-'.repeat(300)}${key}`).some((value) => value.endsWith(key)));
+  t.deepEqual(valuesIn(`${flood} ${key}`), [key]);
+});
+
+test('each token of a list is found, although they share a prefix', (t) => {
+  const tokens = Array.from({ length: 9 }, (_, seed) => expandExample('glpat-{{alnum:20}}', seed));
+  for (const separator of [',', ' ', '\n', ';']) {
+    t.deepEqual(valuesIn(tokens.join(separator)), tokens);
+    t.false(repeatsItsPrefix(tokens.join(separator)));
+  }
+});
+
+test('real tokens that run into each other, or into a flood, are no flood', (t) => {
+  const tokens = Array.from({ length: 5 }, (_, seed) => expandExample('pypi-AgEIcHlwaS5vcmc{{alnum:150}}', seed));
+  t.true(valuesIn(tokens.join('-')).some((value) => value.startsWith(tokens[0])));
+  const key = expandExample('sk-proj-{{alnum:100}}');
+  t.true(valuesIn(key + 'sk-proj-'.repeat(3)).some((value) => value.startsWith(key)));
+});
+
+test('a flood hides nothing from a rule that was stored without its shortest length', (t) => {
+  const pack = compilePack('operator', [{ id: 'own', action: 'block', pattern: /acmek_\w{32}/ }]);
+  const rules = pack.rules.map(({ minLength: _minLength, opening: _opening, ...stored }) => stored);
+  const key = expandExample('acmek_{{alnum:32}}');
+  const { matches } = new Scanner([portableEngine({ ...pack, rules })]).scan(
+    Buffer.from(`${'acmek_'.repeat(8)}\nkey=${key}\n`),
+  );
+  t.true(matches.some(({ value }) => value === key));
+});
+
+test('padding at the start of a token is not a repeated prefix', (t) => {
+  t.false(repeatsItsPrefix(expandExample(`${'A'.repeat(21)}{{alnum:5}}AAAAAAA{{alnum:70}}`)));
 });
 
 test('the long body of a key is not a placeholder', (t) => {

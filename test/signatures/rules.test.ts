@@ -67,6 +67,7 @@ test('a key named by its variable is found however the assignment is written', (
     'const datadogKey: string = `{{hex:32}}`;',
     'const DATADOG_KEY: &str = "{{hex:32}}";',
     'datadogKey := "{{hex:32}}"',
+    'NSString *datadogKey = @"{{hex:32}}";',
     "'datadog_api_key' => '{{hex:32}}',",
     'os.environ["DD_API_KEY"] = "{{hex:32}}"',
     'process.env.DD_API_KEY ?? "{{hex:32}}"',

@@ -4,6 +4,8 @@ import { rule, sequence } from '../builders.ts';
 function block(label: string): RegExp {
   return sequence(
     `BEGIN ${label} ?-{4,5}`,
+    // The value rules this out too, but far more slowly.
+    /(?![\s\S]{0,59}?----)/,
     /(?<value>(?:[A-Za-z0-9+/=]|(?!----)[^A-Za-z0-9+/=](?=[\s\S]{0,160}?(?:[A-Za-z0-9+/]{24}|----))){60,16000})/,
   );
 }

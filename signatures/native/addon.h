@@ -1,0 +1,91 @@
+// What the addon's files share. signatures/native/addon.ts describes it from the outside.
+#pragma once
+#include <node_api.h>
+#include <stdbool.h>
+#include <stdint.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+// For what Node itself exports. The addon still loads into a Node that does not.
+#define FROM_NODE __attribute__((weak))
+
+// Less than one of the scanner's windows. Anything larger is streamed by git and scanned in full.
+#define MAX_OBJECT_BYTES (2 * 1024 * 1024 - 1)
+
+// Bytes that belong to someone else.
+typedef struct {
+  const uint8_t *data;
+  long length;
+} Text;
+
+// Bytes that grow, and whose memory is used again.
+typedef struct {
+  uint8_t *data;
+  long length, capacity;
+} Bytes;
+
+// From `start` up to, and without, `end`.
+typedef struct {
+  long start, end;
+} Span;
+
+static inline long lesser(long a, long b) { return a < b ? a : b; }
+
+static inline long greater(long a, long b) { return a > b ? a : b; }
+
+static inline Text text_of(const Bytes *bytes) { return (Text){bytes->data, bytes->length}; }
+
+// Makes room for `more` bytes after the present ones. False when memory has run out.
+static inline bool reserve(Bytes *bytes, long more) {
+  if (bytes->data && bytes->length + more <= bytes->capacity) return true;
+  long capacity = greater(bytes->length + more + more / 8, 2 * bytes->length) + 64;
+  uint8_t *data = realloc(bytes->data, capacity);
+  if (data) *bytes = (Bytes){data, bytes->length, capacity};
+  return data;
+}
+
+static inline bool append(Bytes *bytes, const void *more, long length) {
+  if (!reserve(bytes, length)) return false;
+  memcpy(bytes->data + bytes->length, more, length);
+  bytes->length += length;
+  return true;
+}
+
+static inline double now_ms(void) {
+  struct timespec time;
+  clock_gettime(CLOCK_MONOTONIC, &time);
+  return time.tv_sec * 1e3 + time.tv_nsec / 1e6;
+}
+
+static inline napi_value fail(napi_env env, const char *message) {
+  napi_throw_error(env, NULL, message);
+  return NULL;
+}
+
+static inline bool get_arguments(napi_env env, napi_callback_info info, size_t count, napi_value *arguments) {
+  return napi_get_cb_info(env, info, &count, arguments, NULL, NULL) == napi_ok;
+}
+
+static inline bool get_text(napi_env env, napi_value value, Text *text) {
+  void *data;
+  size_t length;
+  if (napi_get_buffer_info(env, value, &data, &length) != napi_ok) return false;
+  *text = (Text){length ? data : (void *)"", length};
+  return true;
+}
+
+static inline bool get_external(napi_env env, napi_value value, void *pointer) {
+  return napi_get_value_external(env, value, pointer) == napi_ok;
+}
+
+// Puts a copy of the bytes into an array.
+static inline bool set_buffer(napi_env env, napi_value array, uint32_t index, Text text) {
+  napi_value buffer;
+  return napi_create_buffer_copy(env, text.length, text.length ? text.data : (void *)"", NULL, &buffer) == napi_ok &&
+         napi_set_element(env, array, index, buffer) == napi_ok;
+}
+
+typedef napi_value Export(napi_env env, napi_callback_info info);
+Export open_scanner, scan, sha256, set_shapes, is_clean, views_of;
+Export read_loose, open_pack, find_in_pack, read_packed, sweep, run;
