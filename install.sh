@@ -7,7 +7,9 @@ usage() {
 Usage:
   ./install.sh --demo [--port N] [--json]   run a protected Gitea and the control plane on this machine
   ./install.sh --forge-config APP_INI       protect every repository of a Gitea or Forgejo, and set up the control plane
+      --systemd                             ... with a user of its own and systemd units
   ./install.sh --repo BARE                  protect one bare repository
+  ./install.sh --upgrade                    install this version for all that the home directory protects
 
 Other options, such as --home DIR, go to "forgeward demo" or "forgeward install".
 USAGE
@@ -26,6 +28,7 @@ for argument; do
   case $argument in
     -h | --help) usage && exit 0 ;;
     --demo) action=demo && continue ;;
+    --upgrade) action=${action:-install} && continue ;;
     --forge-config | --forge-config=* | --repo | --repo=*) action=${action:-install} ;;
   esac
   set -- "$@" "$argument"

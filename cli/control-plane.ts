@@ -1,4 +1,5 @@
 import type { ServerSettings } from '../control-plane/core/settings.ts';
+import { holdForOutage } from '../control-plane/database/late-start.ts';
 import { startServer } from '../control-plane/server.ts';
 import type { Services } from '../control-plane/services.ts';
 import { openCheckedServices } from '../control-plane/setup/database.ts';
@@ -9,7 +10,7 @@ export async function startControlPlane(
   home: string,
   settings: ServerSettings,
 ): Promise<{ services: Services; stop(): Promise<void> }> {
-  const services = await openCheckedServices(home, settings);
+  const services = await openCheckedServices(home, settings, holdForOutage);
   const parts: { stop(): Promise<void> }[] = [];
   const stop = async (): Promise<void> => {
     await Promise.all(parts.map((part) => part.stop()));

@@ -5,6 +5,7 @@ import { readPin } from '../signatures/pack-files.ts';
 import { withHomeOption } from './command.ts';
 import * as advisories from './commands/advisories.ts';
 import * as audit from './commands/audit.ts';
+import * as backup from './commands/backup.ts';
 import * as cron from './commands/cron.ts';
 import * as demo from './commands/demo.ts';
 import * as doctor from './commands/doctor.ts';
@@ -30,6 +31,7 @@ const COMMANDS = [
   demo,
   serve,
   migrate,
+  backup,
   token,
   scan,
   rules,

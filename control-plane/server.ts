@@ -1,11 +1,17 @@
 import { listen } from './core/listen.ts';
 import type { ServerSettings } from './core/settings.ts';
+import { prepareNowOrLater } from './database/late-start.ts';
 import { migrate } from './database/migrate.ts';
 import type { Feature } from './feature.ts';
 import { FEATURES } from './features.ts';
 import { startWorker } from './jobs/worker.ts';
 import { createListener } from './listener/listener.ts';
 import { MIGRATIONS } from './migrations/index.ts';
+import { serveMetrics } from './monitoring/metrics.ts';
+import { drain } from './monitoring/readiness.ts';
+import { requestCounter } from './rate-limits/counter.ts';
+import { presenceOf } from './replicas/presence.ts';
+import { requireSiteKeys } from './replicas/site-keys.ts';
 import type { Services } from './services.ts';
 
 export interface RunningServer {
@@ -38,21 +44,31 @@ export function requireUsableAddresses(settings: ServerSettings, rootUrl: string
   requireSeparateForge(settings, rootUrl);
 }
 
+async function prepareDatabase(services: Services): Promise<void> {
+  await requireSiteKeys(services);
+  await migrate(services.db, MIGRATIONS);
+}
+
 /** Migrates, starts the features' own work, and listens. When it fails, nothing is left running. */
 export async function startServer(services: Services, features: Feature[] = FEATURES): Promise<RunningServer> {
   requireUsableAddresses(services.settings, services.rootUrl);
-  await migrate(services.db, MIGRATIONS);
+  const stopWaiting = await prepareNowOrLater(services, prepareDatabase);
   const kinds = features.flatMap(({ jobs = [] }) => jobs);
   const worker = startWorker(services, kinds);
-  const stoppers = [() => worker.stop()];
+  const stoppers = [() => worker.stop(), stopWaiting];
   const stop = async (): Promise<void> => {
     for (const stopper of stoppers.splice(0)) await stopper();
   };
   try {
+    stoppers.unshift(await requestCounter(services).start());
     for (const feature of features) if (feature.start) stoppers.unshift(await feature.start(services));
+    stoppers.unshift(await presenceOf(services).start());
     const listener = createListener(services, features);
+    const kindNames = kinds.map(({ name }) => name);
+    stoppers.unshift(await serveMetrics(services, listener.server, kindNames));
     await listen(listener.server, services.settings.FORGEWARD_LISTEN, 'FORGEWARD_LISTEN');
     stoppers.unshift(() => listener.stop());
+    stoppers.unshift(() => drain(services));
   } catch (error) {
     await stop();
     throw error;

@@ -4,8 +4,9 @@ import { recordAudit } from '../control-plane/audit/record.ts';
 import { later, MINUTE_MS } from '../control-plane/core/clock.ts';
 import type { Where } from '../control-plane/database/rows.ts';
 import { summaryOf } from '../control-plane/jobs/kind.ts';
-import { LEASE_MS, whileLeased } from '../control-plane/jobs/lease.ts';
+import { LEASE_MS, settle, whileLeased } from '../control-plane/jobs/lease.ts';
 import { cronJobs, type LastRun } from '../control-plane/migrations/0002-jobs.ts';
+import { counters } from '../control-plane/monitoring/counters.ts';
 import type { Services } from '../control-plane/services.ts';
 import type { CronJob } from './job.ts';
 import { nextTick } from './ticks.ts';
@@ -35,7 +36,9 @@ export async function runIfDue(services: Services, job: CronJob, stopping: Abort
   const retry = later(clock.now(), RETRY_AFTER_MS);
   const next_run_at = last_run.status === 'failed' && retry < tick ? retry : tick;
   const wasInterrupted = last_run.status === 'failed' && stopping.aborted;
-  await db.of(cronJobs).update(ours, { ...RELEASED, ...(!wasInterrupted && { last_run, next_run_at }) });
+  if (!wasInterrupted) counters(services).cronRuns.add(last_run.status);
+  const ending = { ...RELEASED, ...(!wasInterrupted && { last_run, next_run_at }) };
+  await settle(stopping, () => db.of(cronJobs).update(ours, ending));
 }
 
 /** Runs a job outside its schedule, which stays as it is. With `now`, the job takes that for the time. */

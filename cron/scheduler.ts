@@ -1,5 +1,6 @@
 import { setMaxListeners } from 'node:events';
 import { schedule } from 'node-cron';
+import { isDatabaseOutage } from '../control-plane/database/database.ts';
 import type { Services } from '../control-plane/services.ts';
 import type { CronJob } from './job.ts';
 import { CRON_JOBS } from './jobs/index.ts';
@@ -17,15 +18,30 @@ export interface Scheduler {
 
 /** A tick only makes us look: the database says whether a run is owed, and which process gets it. */
 export async function startScheduler(services: Services, jobs: CronJob[] = CRON_JOBS): Promise<Scheduler> {
-  await registerJobs(services, jobs);
+  let registered: Promise<void> | undefined;
+  const register = (): Promise<void> =>
+    (registered ??= registerJobs(services, jobs).catch((error: unknown) => {
+      registered = undefined;
+      throw error;
+    }));
+  await register().catch((error: unknown) => {
+    if (!isDatabaseOutage(error)) throw error;
+  });
+  // One line for an outage, not one at each sweep.
+  const failing = new Set<CronJob>();
   const stopping = new AbortController();
   setMaxListeners(0, stopping.signal);
   const running = new Map<CronJob, Promise<void>>();
 
   const look = (job: CronJob): void => {
     if (running.has(job) || stopping.signal.aborted) return;
-    const run = runIfDue(services, job, stopping.signal)
-      .catch((err: unknown) => services.log.warn({ err, job: job.name }, 'could not run a scheduled job'))
+    const run = register()
+      .then(() => runIfDue(services, job, stopping.signal))
+      .then(() => void failing.delete(job))
+      .catch((err: unknown) => {
+        if (!failing.has(job)) services.log.warn({ err, job: job.name }, 'could not run a scheduled job');
+        failing.add(job);
+      })
       .finally(() => running.delete(job));
     running.set(job, run);
   };

@@ -1,3 +1,7 @@
+import { get as httpGet } from 'node:http';
+import { get as httpsGet } from 'node:https';
+import { PROBE_LIMIT_MS, Watchdog } from './host/watchdog.ts';
+
 export interface ForgeAnswer {
   status: number;
   headers: Headers;
@@ -27,6 +31,19 @@ export function forgePath(parts: TemplateStringsArray, ...values: (string | numb
   return String.raw({ raw: parts }, ...segments);
 }
 
+/** For a process that asks the forge all the time, and must not wait a minute to learn that it has hung. */
+export function forgeWatchdog(rootUrl: string): Watchdog {
+  const get = /^https:/i.test(rootUrl) ? httpsGet : httpGet;
+  const probe = (): Promise<unknown> =>
+    new Promise((resolve, reject) => {
+      const options = { agent: false, signal: AbortSignal.timeout(PROBE_LIMIT_MS) };
+      get(`${rootUrl}/api/healthz`, options, (answer) => resolve(answer.resume()))
+        .on('socket', (socket) => socket.unref())
+        .on('error', reject);
+    });
+  return new Watchdog(probe);
+}
+
 /** The forge's native API, as the holder of one token. */
 export class ForgeApi {
   readonly #headers: Record<string, string>;
@@ -35,13 +52,14 @@ export class ForgeApi {
     readonly rootUrl: string,
     private readonly token: string,
     sudo?: string,
+    readonly watchdog?: Watchdog,
   ) {
     this.#headers = { authorization: `token ${token}`, ...(sudo && { sudo }) };
   }
 
   /** The same API as another user sees it. Takes an administrator's token. */
   as(login: string): ForgeApi {
-    return new ForgeApi(this.rootUrl, this.token, login);
+    return new ForgeApi(this.rootUrl, this.token, login, this.watchdog);
   }
 
   /** Any path on the forge, with the body left unread. A redirect is not followed: it means that a name has moved on. */
@@ -51,7 +69,9 @@ export class ForgeApi {
   ): Promise<Response> {
     if (!this.rootUrl || !this.token)
       throw new ForgeError('no forge is configured: run forgeward install --forge-config');
-    return fetch(this.rootUrl + path, { redirect: 'manual', ...init, headers: { ...this.#headers, ...init.headers } });
+    if (this.watchdog?.isHung) throw this.#noAnswer(new Error('it has hung'));
+    const headers = { ...this.#headers, ...init.headers };
+    return fetch(this.rootUrl + path, { redirect: 'manual', ...init, headers });
   }
 
   /** A GET below `/api/packages/` or `/v2/`, of which the second takes a token only as a password. */
@@ -67,21 +87,33 @@ export class ForgeApi {
 
   /** Gives the answer whatever its status. `path` is what follows `/api/v1`. */
   async try(method: string, path: string, body?: unknown): Promise<ForgeAnswer> {
+    const waiting = new AbortController();
+    const giveUp = (): void => waiting.abort();
+    const timer = setTimeout(giveUp, TIMEOUT_MS);
+    const unwatch = this.watchdog?.watch(giveUp);
     try {
       const response = await this.fetch(`/api/v1${path}`, {
         method,
         headers: { 'content-type': 'application/json' },
         body: body === undefined ? undefined : JSON.stringify(body),
-        signal: AbortSignal.timeout(TIMEOUT_MS),
+        signal: waiting.signal,
       });
+      this.watchdog?.heard();
       const { status, headers } = response;
       const text = await response.text();
       const isJson = text !== '' && headers.get('content-type')?.includes('json');
       return { status, headers, body: isJson ? JSON.parse(text) : text };
     } catch (cause) {
       if (cause instanceof ForgeError) throw cause;
-      throw new ForgeError(`the forge at ${this.rootUrl} did not answer`, undefined, { cause });
+      throw this.#noAnswer(cause);
+    } finally {
+      clearTimeout(timer);
+      unwatch?.();
     }
+  }
+
+  #noAnswer(cause: unknown): ForgeError {
+    return new ForgeError(`the forge at ${this.rootUrl} did not answer`, undefined, { cause });
   }
 
   /** Gives the body, and throws unless the forge answers with success. */

@@ -4,6 +4,7 @@ import { errorCode, messageOf } from './host/files.ts';
 const ADDED_SECTION = '; Forgeward added this section.';
 const ADDED_KEY = '; Forgeward set the next key; "forgeward uninstall" removes it.';
 const SET_ASIDE = '; Set aside by Forgeward: ';
+const SET_ASIDE_MARKS = new RegExp(`((?:^|\\n)[ \\t]*)${SET_ASIDE}?`, 'g');
 const BYTE_ORDER_MARK = '\xEF\xBB\xBF';
 const BLANKS = /^[ \t\r\n]+|[ \t\r\n]+$/g;
 
@@ -34,6 +35,14 @@ function unquote(value: string): string {
   return fromBytes(trimmed(value.replace(/[#;].*/, '')).replace(/^"([^"]*)"$|^'([^']*)'$/, '$1$2'));
 }
 
+function isOpen(value: string): boolean {
+  const quote = openingQuote(value);
+  return quote !== undefined && !value.includes(quote, quote.length);
+}
+
+const broughtBack = (raw: string): string => raw.replace(SET_ASIDE_MARKS, '$1');
+const setAsideValue = (raw: string): string => splitAssignment(broughtBack(raw))?.value ?? '';
+
 function parse(content: string): Line[] {
   const pieces = content.split(/(?=\r\n)|(?<!\r)(?=\n)/);
   const lines: Line[] = [];
@@ -43,6 +52,10 @@ function parse(content: string): Line[] {
     const text = trimmed(index === 0 ? raw.replace(BYTE_ORDER_MARK, '') : raw);
     const header = /^\[(.+)\]/.exec(text)?.[1];
     if (header !== undefined) section = header === 'DEFAULT' ? '' : header;
+    if (text.startsWith(SET_ASIDE)) {
+      // A value of several lines was set aside line by line.
+      while (isOpen(setAsideValue(raw)) && pieces[index + 1]?.includes(SET_ASIDE.trimEnd())) raw += pieces[++index];
+    }
     if (header !== undefined || /^([#;]|$)/.test(text)) {
       lines.push({ raw, text, section, isHeader: header !== undefined });
       continue;
@@ -52,10 +65,9 @@ function parse(content: string): Line[] {
     // The line is not shown, since it may hold a password.
     if (!assignment) throw new Error(`line ${lineNumber} is neither a [section], a KEY = value nor a comment`);
     let { value } = assignment;
-    const quote = openingQuote(value);
-    while (quote && !value.includes(quote, quote.length)) {
+    while (isOpen(value)) {
       const next = pieces[++index];
-      if (next === undefined) throw new Error(`the ${quote} on line ${lineNumber} is never closed`);
+      if (next === undefined) throw new Error(`the ${openingQuote(value)} on line ${lineNumber} is never closed`);
       raw += next;
       value += next;
     }
@@ -118,7 +130,7 @@ export class AppIni {
   /** The operator's own value of a key that `claim` has replaced. */
   getSetAside(section: string, key: string): string | undefined {
     const line = this.findSetAside(section, key).at(-1);
-    return (line && unquote(splitAssignment(line.text.slice(SET_ASIDE.length))?.value ?? '')) || undefined;
+    return (line && unquote(setAsideValue(line.raw))) || undefined;
   }
 
   /** Changes a key that the file already has. */
@@ -149,7 +161,7 @@ export class AppIni {
       if (before?.text === ADDED_KEY) before.raw = '';
       if (before?.text === ADDED_KEY || ours(line.value ?? '')) line.raw = '';
     }
-    for (const line of this.findSetAside(section, key)) line.raw = line.raw.replace(SET_ASIDE, '');
+    for (const line of this.findSetAside(section, key)) line.raw = broughtBack(line.raw);
     this.reparse();
     this.removeAddedSectionIfEmpty(section);
   }

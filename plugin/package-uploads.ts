@@ -39,9 +39,14 @@ function valuesOf(value: unknown): unknown[] {
   return Object.values(value ?? {});
 }
 
+function textOf(value: unknown): string {
+  if (typeof value === 'object' && value !== null) throw new Error('a name, a version or a file is not text');
+  return String(value);
+}
+
 function declaredIn(metadata: unknown, versionKey: string): Declared[] {
   return under(metadata, 'name').flatMap((name) =>
-    under(metadata, versionKey).map((version) => ({ name: String(name), version: String(version) })),
+    under(metadata, versionKey).map((version) => ({ name: textOf(name), version: textOf(version) })),
   );
 }
 
@@ -49,7 +54,7 @@ async function openNpm(body: Buffer, keep: Keep): Promise<Declared[]> {
   const document: unknown = JSON.parse(body.toString());
   const attachments = under(document, '_attachments').flatMap(valuesOf);
   for (const data of attachments.flatMap((attachment) => under(attachment, 'data'))) {
-    await keep([Buffer.from(String(data), 'base64')]);
+    await keep([Buffer.from(textOf(data), 'base64')]);
   }
   return under(document, 'versions')
     .flatMap(valuesOf)
@@ -58,17 +63,27 @@ async function openNpm(body: Buffer, keep: Keep): Promise<Declared[]> {
 
 /** JSON and then the crate, each after its length. */
 async function openCargo(body: Buffer, keep: Keep): Promise<Declared[]> {
-  const end = 4 + body.readUInt32LE(0);
-  await keep([body.subarray(end + 4, end + 4 + body.readUInt32LE(end))]);
+  const endOf = (start: number): number => {
+    const end = start + 4 <= body.length ? start + 4 + body.readUInt32LE(start) : Infinity;
+    if (end > body.length) throw new Error('it is cut short');
+    return end;
+  };
+  const end = endOf(0);
+  await keep([body.subarray(end + 4, endOf(end))]);
   return declaredIn(JSON.parse(body.toString('utf8', 4, end)), 'vers');
 }
 
 async function openForm(contentType: string, body: AsyncIterable<Buffer>, keep: Keep): Promise<Declared[]> {
   const fields = new Map<string, string>();
   const kept: Promise<void>[] = [];
-  const form = busboy({ headers: { 'content-type': contentType } });
+  const form = busboy({ headers: { 'content-type': contentType } }).on('error', () => {});
   form.on('field', (name, value) => fields.has(name) || fields.set(name, value));
-  form.on('file', (_name, content) => kept.push(keep(content)));
+  form.on('file', (_name, content) => {
+    const keeping = keep(content.on('error', () => {}));
+    // A file that is not kept is not read either, and the form would wait for that for ever.
+    keeping.catch((error: Error) => form.destroy(error));
+    kept.push(keeping);
+  });
   await pipeline(body, form);
   await Promise.all(kept);
   const [name, version] = [fields.get('name'), fields.get('version')];

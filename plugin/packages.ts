@@ -179,11 +179,18 @@ export function parseManifest(text: string): ImageParts | undefined {
   }
 }
 
+/** Each one is a request to the forge. */
+const MAX_MANIFESTS = 1000;
+
+export class TooManyManifests extends Error {}
+
 /** The digests of every blob of an image, those of an index's images included. */
 export async function imageBlobs(api: ForgeApi, owner: string, image: string, parts: ImageParts): Promise<string[]> {
   const blobs = new Set(parts.blobs);
   const manifests = new Set(parts.manifests);
   for (const digest of manifests) {
+    if (manifests.size > MAX_MANIFESTS)
+      throw new TooManyManifests(`the image has more than ${MAX_MANIFESTS} manifests`);
     const response = await openContent(api, `${imagePath(owner, image)}/manifests/${digest}`);
     if (!response) continue;
     const inner = parseManifest(await response.text());

@@ -10,13 +10,17 @@ export function register(program: Command): void {
     .option('--org <slug>', "only this organisation's chain")
     .option('--json', 'print JSON')
     .action(({ org, json }: { org?: string; json?: boolean }, command: Command) =>
-      withServices(command, async (services) => {
-        const chains = await verify(services, org);
-        const ok = chains.every((chain) => chain.ok);
-        if (json) console.log(JSON.stringify({ ok, chains }));
-        else console.log(chains.map(describe).join('\n') || `There is no audit chain in ${services.home}.`);
-        if (!ok) process.exitCode = 1;
-      }),
+      withServices(
+        command,
+        async (services) => {
+          const chains = await verify(services, org);
+          const ok = chains.every((chain) => chain.ok);
+          if (json) console.log(JSON.stringify({ ok, chains }));
+          else console.log(chains.map(describeChain).join('\n') || `There is no audit chain in ${services.home}.`);
+          if (!ok) process.exitCode = 1;
+        },
+        { isReadOnly: true },
+      ),
     );
 }
 
@@ -30,7 +34,7 @@ async function verify(services: Services, slug?: string): Promise<Verification[]
   return Promise.all(named.map(({ id }) => verifyChain(services, id)));
 }
 
-function describe({ ok, chain, org, events, expired, problems }: Verification): string {
+export function describeChain({ ok, chain, org, events, expired, problems }: Verification): string {
   const name = `${chain === 0 ? 'the operator' : (org ?? 'an unknown organisation')} (chain ${chain})`;
   if (!ok) return [`FAILED  ${name}`, ...problems.map(({ detail }) => `        ${detail}`)].join('\n');
   return `ok      ${name}: ${events} ${events === 1 ? 'event' : 'events'}${expired ? `, ${expired} expired` : ''}`;

@@ -7,6 +7,7 @@ import { withServices } from '../services.ts';
 import { decodeText } from '../text-file.ts';
 
 const FETCH_TIMEOUT_MS = 30_000;
+const MAX_TRUST_ROOT_BYTES = 16 * 2 ** 20;
 
 export function register(program: Command): void {
   const group = defineCommand(program, 'export', 'verify exports, and rotate the key that signs them');
@@ -52,7 +53,14 @@ async function download(url: string): Promise<Buffer> {
   if (protocol === 'http:' && !/^(localhost|127(\.\d+){3}|\[::1\])$/.test(hostname)) {
     console.error('forgeward: warning: the trust root came over plain HTTP, where others could have replaced it');
   }
-  return Buffer.from(await response.arrayBuffer());
+  const pieces: Uint8Array[] = [];
+  let size = 0;
+  for await (const piece of (response.body ?? []) as AsyncIterable<Uint8Array>) {
+    size += piece.length;
+    if (size > MAX_TRUST_ROOT_BYTES) throw new Error(`it is larger than ${MAX_TRUST_ROOT_BYTES / 2 ** 20} MiB`);
+    pieces.push(piece);
+  }
+  return Buffer.concat(pieces);
 }
 
 function describe(file: string, { ok, signed, files, problems }: Verdict): string {

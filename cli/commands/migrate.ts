@@ -5,10 +5,11 @@ export function register(program: Command): void {
   const summary = 'bring the database up to date, as serve does when it starts';
   defineCommand(program, 'migrate', summary).action(async (_options: object, command: Command) => {
     const { home, settings } = contextOf(command);
-    const [{ nameOfDatabase, openCheckedServices }, { migrate }, { MIGRATIONS }] = await Promise.all([
+    const [{ nameOfDatabase, openCheckedServices }, { migrate }, { MIGRATIONS }, { handBack }] = await Promise.all([
       import('../../control-plane/setup/database.ts'),
       import('../../control-plane/database/migrate.ts'),
       import('../../control-plane/migrations/index.ts'),
+      import('../../control-plane/setup/ownership.ts'),
     ]);
     const { db } = await openCheckedServices(home, settings.server);
     try {
@@ -16,6 +17,7 @@ export function register(program: Command): void {
       console.log(`The database at ${nameOfDatabase(home, settings.server)} is up to date.`);
     } finally {
       await db.close();
+      handBack(home, settings.server);
     }
   });
 }

@@ -1,10 +1,12 @@
-import { randomUUID } from 'node:crypto';
 import { OPERATOR_CHAIN } from '../audit/record.ts';
 import { coalesce } from '../core/coalesce.ts';
+import { newSpoolName } from '../core/file-spool.ts';
 import { isDatabaseOutage } from '../database/database.ts';
+import { counters } from '../monitoring/counters.ts';
 import type { Recorder } from '../registry/interceptor.ts';
 import { perServices, type Services } from '../services.ts';
 import { eventOf, type NewEvent } from './event.ts';
+import { abandonedJournals, Journal, type Journaled } from './journal.ts';
 import { accessSpoolOf, type Batch, Spool } from './spool.ts';
 import { storeBatch } from './store.ts';
 
@@ -24,7 +26,8 @@ async function atMost(ms: number, work: Promise<unknown>): Promise<void> {
 class AccessRecorder {
   readonly #spool: Spool;
   readonly #underWay = new Map<Promise<void>, () => boolean>();
-  #events: NewEvent[] = [];
+  /** Oldest first. The last may still be added to. */
+  readonly #gathered: Journaled[] = [];
   #dropped: Batch['dropped'] = {};
   #timer: NodeJS.Timeout | undefined;
   #isStopped = false;
@@ -37,6 +40,7 @@ class AccessRecorder {
 
   async start(): Promise<void> {
     await this.#spool.open();
+    for await (const journal of abandonedJournals(accessSpoolOf(this.services.home))) this.#gathered.push(journal);
     this.#isStopped = false;
     this.#timer = setInterval(() => void this.#flush(), BATCH_MS).unref();
   }
@@ -44,7 +48,9 @@ class AccessRecorder {
   readonly record: Recorder = (orgId, outcome, isAnswered) => {
     const recorded = outcome.then((ended) => {
       this.#underWay.delete(recorded);
-      if (this.#events.push(eventOf(orgId, ended)) === BATCH_EVENTS) void this.#flush();
+      const journal = this.#openJournal();
+      journal.add(eventOf(orgId, ended));
+      if (journal.events.length === BATCH_EVENTS) void this.#flush();
     });
     this.#underWay.set(recorded, isAnswered);
   };
@@ -66,6 +72,14 @@ class AccessRecorder {
     this.#isStopped = true;
   }
 
+  #openJournal(): Journal {
+    const last = this.#gathered.at(-1);
+    if (last instanceof Journal && last.events.length < BATCH_EVENTS) return last;
+    const journal = new Journal(accessSpoolOf(this.services.home));
+    this.#gathered.push(journal);
+    return journal;
+  }
+
   async #flush(): Promise<void> {
     await this.#write(undefined);
     await this.#drain(undefined);
@@ -75,24 +89,26 @@ class AccessRecorder {
   }
 
   readonly #write = coalesce(async () => {
-    for (let left = this.#events.length; left > 0; left -= BATCH_EVENTS) {
-      await this.#keep(this.#events.splice(0, BATCH_EVENTS));
+    for (const journal of this.#gathered.splice(0)) {
+      await this.#keep(journal.events, journal.name);
+      await journal.discard().catch((err: unknown) => this.services.log.warn({ err }, 'cannot delete a journal'));
     }
   });
 
-  async #keep(events: NewEvent[]): Promise<void> {
+  async #keep(events: NewEvent[], name = newSpoolName()): Promise<void> {
     const batch: Batch = { version: 1, events, dropped: this.#dropped };
     this.#dropped = {};
     try {
-      if (await this.#spool.add(batch)) return;
+      if (await this.#spool.addBatch(name, batch)) return;
     } catch (err) {
       this.services.log.warn({ err }, 'access events could not be written to disk');
     }
-    if (!this.#isFailing && (await this.#store(randomUUID(), batch)) === 'stored') return;
+    if (!this.#isFailing && (await this.#store(name, batch)) === 'stored') return;
 
     const drop = (id: string | number, count: number) => (this.#dropped[id] = (this.#dropped[id] ?? 0) + count);
     for (const [id, count] of Object.entries(batch.dropped)) drop(id, count);
     for (const { org_id } of events) drop(org_id ?? OPERATOR_CHAIN, 1);
+    counters(this.services).droppedEvents.add('access', events.length);
     this.services.log.warn({ count: events.length }, 'access events were dropped: there is no room to keep them');
   }
 

@@ -26,6 +26,7 @@ export const listAccessLogForOperator = defineRoute({
   scope: '*',
   query: operatorAccessQuery,
   responses: { 200: accessPageSchema },
+  problems: ['not-found'],
   async handle({ query: { org: slug, ...query } }, services) {
     const org = await tenantBySlug(services, slug);
     if (!org) throw notFound('organisation');

@@ -19,7 +19,15 @@ export const accessQuery = pageQuery.extend({
   name: word.optional().describe("A package's whole name, in any letter case"),
   version: word.optional(),
   actor: word.optional().describe('A login, or "anonymous"'),
-  ip: word.refine((address) => isIP(address) !== 0, 'expected an IP address').optional(),
+  ip: word
+    .refine((address) => isIP(address) !== 0, 'expected an IP address')
+    .meta({
+      anyOf: [
+        { type: 'string', format: 'ipv4' },
+        { type: 'string', format: 'ipv6' },
+      ],
+    })
+    .optional(),
 });
 
 export type AccessQuery = z.output<typeof accessQuery>;

@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+import { readFileSync, statSync } from 'node:fs';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { gunzipSync } from 'node:zlib';
 import { epssScores } from '../migrations/0009-findings.ts';
@@ -9,6 +9,7 @@ import { decodeText } from './text.ts';
 
 const BATCH_ROWS = 1000;
 const MAX_BYTES = 256 * 2 ** 20;
+const TOO_LARGE = `it is larger than ${MAX_BYTES / 2 ** 20} MiB`;
 
 type Score = [cve: string, epss: number, percentile: number];
 
@@ -21,6 +22,7 @@ interface Scores {
 
 /** Reads FIRST's CSV, plain or gzipped, also as a spreadsheet saves it. */
 export function readScoresHere(path: string): Scores {
+  if (statSync(path).size > MAX_BYTES) throw new ScanFailure(TOO_LARGE);
   const lines = decodeText(unzipped(readFileSync(path))).split(/\r\n?|\n/);
   const date = new Date(/score_date:([\w:+.-]+)/.exec(lines[0]!)?.[1] ?? NaN);
   const scores: Score[] = [];
@@ -59,8 +61,8 @@ function unzipped(bytes: Buffer): Buffer {
   if (bytes.toString('hex', 0, 2) !== '1f8b') return bytes;
   try {
     return gunzipSync(bytes, { maxOutputLength: MAX_BYTES });
-  } catch {
-    throw new ScanFailure('the gzip file is damaged, cut short or too large');
+  } catch (error) {
+    throw new ScanFailure(error instanceof RangeError ? TOO_LARGE : 'the gzip file is damaged or cut short');
   }
 }
 

@@ -5,12 +5,14 @@ import { buffer } from 'node:stream/consumers';
 import { deflateRawSync } from 'node:zlib';
 import yauzl from 'yauzl';
 import { z } from 'zod';
+import { isNestedDeeperThan } from '../core/json-nesting.ts';
 import { ScanFailure } from '../scans/failure.ts';
 import { offThread } from '../scans/off-thread.ts';
 import { baseEcosystem, packageKey } from './keys.ts';
 import { decodeText } from './text.ts';
 
 const MAX_RECORD_BYTES = 64 * 2 ** 20;
+const MAX_RECORD_NESTING = 256;
 const texts = z.array(z.string()).nullish();
 const time = z.iso.datetime({ offset: true });
 
@@ -70,6 +72,9 @@ export async function spoolRecordsHere({ path, isZip, spool }: SpoolRequest): Pr
 export const spoolRecords = offThread(import.meta.url, spoolRecordsHere);
 
 function spooled(name: string, text: string): SpooledRecord {
+  if (isNestedDeeperThan(MAX_RECORD_NESTING, text)) {
+    throw new ScanFailure(`${name} is nested more than ${MAX_RECORD_NESTING} deep`);
+  }
   let json: unknown;
   try {
     json = JSON.parse(text);
@@ -98,21 +103,31 @@ function isRecordName(path: string): boolean {
   return /\.json$/i.test(path) && !/(^|\/)(\.[^/.]|__MACOSX\/|index\/)/.test(path);
 }
 
+function requireRecordSize(name: string, bytes: number): void {
+  if (bytes > MAX_RECORD_BYTES) throw new ScanFailure(`${name} is larger than ${MAX_RECORD_BYTES / 2 ** 20} MiB`);
+}
+
+function recordAt(path: string, name: string): [name: string, content: Buffer] {
+  requireRecordSize(name, statSync(path).size);
+  return [name, readFileSync(path)];
+}
+
 async function* jsonFilesOf(path: string, isZip: boolean): AsyncGenerator<[name: string, content: Buffer]> {
   if (statSync(path).isDirectory()) {
     const names = readdirSync(path, { recursive: true, encoding: 'utf8' }).filter(isRecordName).sort();
-    for (const name of names) yield [name, readFileSync(join(path, name))];
+    for (const name of names) yield recordAt(join(path, name), name);
     return;
   }
-  if (!isZip) return yield ['the file', readFileSync(path)];
+  if (!isZip) return yield recordAt(path, 'the file');
   try {
     const zip = await yauzl.openPromise(path);
     for await (const entry of zip.eachEntry()) {
       if (!isRecordName(entry.fileName)) continue;
-      if (entry.uncompressedSize > MAX_RECORD_BYTES) throw new Error(`${entry.fileName} is too large`);
+      requireRecordSize(entry.fileName, entry.uncompressedSize);
       yield [entry.fileName, await buffer(await zip.openReadStreamPromise(entry))];
     }
   } catch (error) {
+    if (error instanceof ScanFailure) throw error;
     throw new ScanFailure(`the zip is damaged or cut short: ${(error as Error).message}`);
   }
 }

@@ -14,6 +14,8 @@ import { spoolRecords } from './osv-files.ts';
 import { type StoredAdvisories, storeSpool } from './store.ts';
 import { decodeText } from './text.ts';
 
+const MAX_DOWNLOAD_BYTES = 16 * 2 ** 30;
+
 export type Imported = ({ kind: 'osv'; records: number } & StoredAdvisories) | { kind: 'epss'; scores: number };
 
 export const isAddress = (source: string): boolean => /^https?:\/\//i.test(source);
@@ -60,6 +62,19 @@ async function kindOf(path: string): Promise<'folder' | 'zip' | 'json' | 'other'
   return /^\s*[{[]/.test(head) ? 'json' : 'other';
 }
 
+function requireDownloadSize(bytes: number): void {
+  if (bytes > MAX_DOWNLOAD_BYTES) throw new ScanFailure(`it is larger than ${MAX_DOWNLOAD_BYTES / 2 ** 30} GiB`);
+}
+
+async function* bounded(body: AsyncIterable<Uint8Array>): AsyncGenerator<Uint8Array> {
+  let size = 0;
+  for await (const piece of body) {
+    size += piece.length;
+    requireDownloadSize(size);
+    yield piece;
+  }
+}
+
 /** The operator chose the address, so the rule for users' addresses does not apply. */
 async function download(address: string, path: string, signal?: AbortSignal): Promise<string> {
   const url = URL.parse(address);
@@ -70,9 +85,10 @@ async function download(address: string, path: string, signal?: AbortSignal): Pr
   const deadline = AbortSignal.any([AbortSignal.timeout(HOUR_MS), ...(signal ? [signal] : [])]);
   const dispatcher = new EnvHttpProxyAgent();
   try {
-    const { ok, status, body } = await fetch(url, { headers, dispatcher, signal: deadline });
+    const { ok, status, body, headers: answered } = await fetch(url, { headers, dispatcher, signal: deadline });
     if (!ok || !body) throw new ScanFailure(`the server answered ${status}`);
-    await pipeline(body, createWriteStream(path));
+    requireDownloadSize(Number(answered.get('content-length')));
+    await pipeline(bounded(body), createWriteStream(path));
     return path;
   } catch (error) {
     signal?.throwIfAborted();

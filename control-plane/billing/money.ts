@@ -10,7 +10,9 @@ export const signedAmount = z
   .regex(/^-?\d{1,12}(\.\d{1,2})?$/, AMOUNT)
   .transform((amount) => sum([amount]));
 
-export const amount = signedAmount.refine((value) => !isNegative(value), 'must not be negative');
+export const amount = signedAmount
+  .refine((value) => !isNegative(value), 'must not be negative')
+  .meta({ pattern: String.raw`^(\d{1,12}(\.\d{1,2})?|-0{1,12}(\.00?)?)$` });
 
 const PERCENT = 'expected a decimal string from "0" to "100" with at most two decimals, such as "17.5"';
 

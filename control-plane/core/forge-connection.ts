@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { replaceFile } from '../../hooks/policy/write.ts';
-import { ForgeApi } from '../../plugin/api.ts';
+import { ForgeApi, forgeWatchdog } from '../../plugin/api.ts';
 import type { Keyring } from './keyring.ts';
 import type { ServerSettings } from './settings.ts';
 
@@ -23,8 +23,7 @@ export function storeForgeToken(keyring: Keyring, token: string): void {
 
 /** Without an address or a token, every call fails as an unavailable forge does. */
 export function connectForge(settings: ServerSettings, keyring: Keyring): ForgeApi {
-  return new ForgeApi(
-    settings.FORGEWARD_FORGE_URL ?? '',
-    settings.FORGEWARD_FORGE_TOKEN ?? storedForgeToken(keyring) ?? '',
-  );
+  const url = settings.FORGEWARD_FORGE_URL ?? '';
+  const token = settings.FORGEWARD_FORGE_TOKEN ?? storedForgeToken(keyring) ?? '';
+  return new ForgeApi(url, token, undefined, forgeWatchdog(url));
 }

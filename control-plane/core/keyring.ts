@@ -37,8 +37,17 @@ export class Keyring {
     }
   }
 
+  /** Names the key that new values get. */
+  get currentId(): string {
+    return this.#keys[0]!.id;
+  }
+
+  has(id: string): boolean {
+    return this.#keys.some((key) => key.id === id);
+  }
+
   encrypt(purpose: string, text: string): string {
-    const { id } = this.#keys[0]!;
+    const id = this.currentId;
     const nonce = randomBytes(NONCE_BYTES);
     const cipher = createCipheriv('aes-256-gcm', this.#key(id, `encrypt ${purpose}`), nonce);
     const sealed = Buffer.concat([nonce, cipher.update(text), cipher.final(), cipher.getAuthTag()]);
@@ -57,7 +66,7 @@ export class Keyring {
   }
 
   /** A keyed hash, as `<key id>.<hex>`. Pass the id from an earlier result to make that result again. */
-  mac(purpose: string, text: string, id = this.#keys[0]!.id): string {
+  mac(purpose: string, text: string, id = this.currentId): string {
     return `${id}.${createHmac('sha256', this.#key(id, `mac ${purpose}`))
       .update(text)
       .digest('hex')}`;

@@ -1,4 +1,7 @@
 import { type DestinationStream, type Logger, pino } from 'pino';
+import { logFile } from './log-file.ts';
+
+const STDERR = 2;
 
 /** Log ids, counts and route templates only: never a token, a login, a client's address, or a request's path. */
 export type Log = Logger;
@@ -6,10 +9,7 @@ export type Log = Logger;
 /** An error whose message was written to be logged. */
 export class LoggableError extends Error {}
 
-export function createLog(
-  level: string,
-  destination: DestinationStream = pino.destination({ dest: 2, sync: true }),
-): Log {
+export function createLog(level: string, destination: DestinationStream = logFile(STDERR)): Log {
   return pino(
     { level, base: undefined, timestamp: pino.stdTimeFunctions.isoTime, serializers: { err: describeError } },
     destination,

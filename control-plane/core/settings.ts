@@ -22,10 +22,19 @@ const hostAndPort = z
   .transform((text) => ({ host: text.replace(/:\d+$|[[\]]/g, ''), port: Number(text.split(':').at(-1)) }))
   .refine(({ port }) => port <= 65_535, 'a port is at most 65535');
 
-function isSmtpUrl(text: string): boolean {
-  const hasItsShape = /^smtps?:\/\/[^/?#]+\/?(\?tls=(on|off))?$/.test(text);
-  return hasItsShape && URL.canParse(text) && !/%(?![\da-f]{2})/i.test(text);
+/** An address of this shape, whose user and password can be decoded. */
+function isUrlLike(shape: RegExp): (text: string) => boolean {
+  return (text) => {
+    try {
+      return shape.test(text) && Boolean(decodeURIComponent(new URL(text).href));
+    } catch {
+      return false;
+    }
+  };
 }
+
+const isSmtpUrl = isUrlLike(/^smtps?:\/\/[^/?#]+\/?(\?tls=(on|off))?$/);
+const isValkeyUrl = isUrlLike(/^rediss?:\/\/[^/?#]+(\/\d{0,5})?$/);
 
 /** The control plane's settings. docs/configuration.md describes each. */
 export const SERVER_SETTINGS = z.object({
@@ -37,7 +46,17 @@ export const SERVER_SETTINGS = z.object({
     .string()
     .refine((url) => /^mysql:\/\/.+\/./.test(url) && URL.canParse(url), 'expected mysql://USER:PASSWORD@HOST/DATABASE')
     .optional(),
+  FORGEWARD_VALKEY_URL: z
+    .string()
+    .refine(isValkeyUrl, 'expected redis://HOST:PORT or rediss://HOST:PORT, with any user and password percent-encoded')
+    .optional(),
   FORGEWARD_SHARED_DIR: z.string().optional(),
+  FORGEWARD_LOST_KEY: z.string().regex(/^\w+$/, "expected a key's id").optional(),
+  FORGEWARD_METRICS_LISTEN: hostAndPort.optional(),
+  FORGEWARD_METRICS_TOKEN: z
+    .string()
+    .regex(/^[!-~]{16,}$/, 'expected at least 16 ASCII characters, without spaces')
+    .optional(),
   FORGEWARD_ENGINES_DIR: z.string().optional(),
   FORGEWARD_ENGINE_MEMORY_MB: count.min(256).default(2048),
   FORGEWARD_SCAN_MINUTES: count.max(600).default(15),
@@ -49,6 +68,7 @@ export const SERVER_SETTINGS = z.object({
   FORGEWARD_SIGN_IN_HEADERS: list
     .transform((names) => names.map((name) => name.toLowerCase().replaceAll('_', '-')))
     .default([]),
+  FORGEWARD_DRAIN_SECONDS: z.coerce.number('expected a number').int().min(0).max(3600).default(0),
   FORGEWARD_STOP_SECONDS: count.max(86_400).default(25),
   FORGEWARD_OUTBOUND_ALLOW: addressRanges.default([]),
   FORGEWARD_SMTP_URL: z

@@ -1,6 +1,7 @@
 import { AsyncLocalStorage } from 'node:async_hooks';
 import { ConnectionError, type QueryOptions, QueryTypes, type Sequelize, type Transaction } from 'sequelize';
 import { coalesce } from '../core/coalesce.ts';
+import { mysqlDriverOf, STATEMENT_TOO_SLOW } from './mysql-driver.ts';
 import { Rows } from './rows.ts';
 import { flushWriteAheadLog } from './sqlite-flush.ts';
 import type { Table } from './table.ts';
@@ -16,6 +17,11 @@ interface OpenTransaction {
 /** Every query made while `transaction` runs its work joins that transaction by itself, so none can be left out. */
 export class Database {
   readonly dialect: 'mysql' | 'sqlite';
+  /** While set, all use of it fails as in an outage. For as long as its schema may be out of date. */
+  isHeld = false;
+  readonly #preparing = new AsyncLocalStorage<true>();
+  /** Our own transactions, each with the error of its commit once that has failed. */
+  readonly #commits = new WeakMap<Transaction, { error?: unknown }>();
   readonly #context = new AsyncLocalStorage<OpenTransaction>();
   readonly #rows = new Map<Table, unknown>();
   readonly #flush = coalesce<void, void>(() => flushWriteAheadLog(this.sequelize));
@@ -26,6 +32,9 @@ export class Database {
     const query = sequelize.query.bind(sequelize) as (sql: unknown, options: QueryOptions) => Promise<unknown>;
     sequelize.query = ((sql: unknown, options: QueryOptions = {}) => {
       const transaction = options.transaction ?? this.#open()?.transaction;
+      if (transaction && Reflect.get(options, 'completesTransaction'))
+        return query(sql, options).catch((error: unknown) => this.#endFailed(transaction, error));
+      if (this.#isRefusing()) return Promise.reject(heldError());
       if (transaction || options.type === QueryTypes.SELECT) return query(sql, { ...options, transaction });
       return this.#inTurn(() => query(sql, options));
     }) as Sequelize['query'];
@@ -51,18 +60,22 @@ export class Database {
    */
   async transaction<Result>(work: () => Promise<Result>): Promise<Result> {
     if (this.#open()) return work();
+    if (this.#isRefusing()) throw heldError();
     for (let attempt = 1; ; attempt++) {
       const afterCommit: OpenTransaction['afterCommit'] = [];
+      const commit: { error?: unknown } = {};
       let result: Result;
       try {
         result = await this.#inTurn(() =>
           this.sequelize.transaction((transaction) => {
+            this.#commits.set(transaction, commit);
             const open = { transaction, afterCommit, isOpen: true };
             return this.#context.run(open, work).finally(() => {
               open.isOpen = false;
             });
           }),
         );
+        if (commit.error) throw commit.error;
       } catch (error) {
         if (driverCodeOf(error) === 'ER_LOCK_DEADLOCK' && attempt < DEADLOCK_ATTEMPTS) continue;
         throw error;
@@ -84,9 +97,34 @@ export class Database {
     if (this.dialect === 'sqlite') await this.#flush();
   }
 
+  /** Lets `prepare` alone use a database that is held, and ends the hold when that succeeds. */
+  async releaseAfter(prepare: () => Promise<unknown>): Promise<void> {
+    await this.#preparing.run(true, prepare);
+    this.isHeld = false;
+    this.#preparing.disable();
+  }
+
   async close(): Promise<void> {
     await this.#lastWriter;
     await this.sequelize.close();
+    mysqlDriverOf(this.sequelize)?.close();
+  }
+
+  /**
+   * Keeps a failed commit or rollback from Sequelize, which would print it past our log, and leave an SQLite connection
+   * open for good. Ending the connection rolls back whatever is left, and SQLite's ends when Sequelize releases it.
+   */
+  #endFailed(transaction: Transaction, error: unknown): void {
+    const { connection, finished } = transaction as unknown as { connection: { destroy?(): void }; finished: string };
+    connection.destroy?.();
+    if (finished !== 'commit') return;
+    const commit = this.#commits.get(transaction);
+    if (!commit) throw error;
+    commit.error = error;
+  }
+
+  #isRefusing(): boolean {
+    return this.isHeld && !this.#preparing.getStore();
   }
 
   #open(): OpenTransaction | undefined {
@@ -103,15 +141,25 @@ export class Database {
   }
 }
 
+function heldError(): Error {
+  return new ConnectionError(new Error('the database has been unusable since this process started'));
+}
+
 function driverCodeOf(error: unknown): string | undefined {
   return (error as { parent?: { code?: string } } | undefined)?.parent?.code;
 }
 
 const OUTAGE_CODES =
-  /^(ECONN|EPIPE|ETIMEDOUT|PROTOCOL_|ER_(SERVER_SHUTDOWN|LOCK_|DISK_FULL|RECORD_FILE_FULL)|SQLITE_(BUSY|FULL|IOERR|CANTOPEN))/;
+  /^(ECONN|EPIPE|ETIMEDOUT|PROTOCOL_|ER_(SERVER_SHUTDOWN|LOCK_|DISK_FULL|RECORD_FILE_FULL|QUERY_INTERRUPTED|CONNECTION_KILLED|CLIENT_INTERACTION_TIMEOUT|OPTION_PREVENTS_STATEMENT|READ_ONLY_MODE|ERROR_DURING_COMMIT)|SQLITE_(BUSY|FULL|IOERR|CANTOPEN))/;
 
 /** Whether an error means that the database cannot be used just now, not that the query was wrong. */
 export function isDatabaseOutage(error: unknown): boolean {
   const isFatal = (error as { parent?: { fatal?: boolean } } | undefined)?.parent?.fatal === true;
   return error instanceof ConnectionError || isFatal || OUTAGE_CODES.test(driverCodeOf(error) ?? '');
+}
+
+/** An outage that the work at hand cannot have caused, as it may a deadlock or a statement that took too long. */
+export function isDatabaseAway(error: unknown): boolean {
+  const code = driverCodeOf(error) ?? '';
+  return isDatabaseOutage(error) && code !== STATEMENT_TOO_SLOW && !code.startsWith('ER_LOCK_');
 }

@@ -1,7 +1,9 @@
 import { createHash } from 'node:crypto';
 import { Umzug } from 'umzug';
+import { LoggableError } from '../core/log.ts';
 import { MYSQL_TEXT } from './connect.ts';
 import type { Database } from './database.ts';
+import { LIMIT_SILENCE, mysqlDriverOf } from './mysql-driver.ts';
 import { column, definitionsOf, primaryKey, type Table, table } from './table.ts';
 
 /** Never edit one that has been released. */
@@ -23,7 +25,7 @@ export function migrate(database: Database, migrations: Migration[]): Promise<st
     const applied = database.of(appliedMigrations);
     const executed = async (): Promise<string[]> => (await applied.findAll({})).map(({ name }) => name);
     const unknown = (await executed()).find((name) => !migrations.some((migration) => migration.name === name));
-    if (unknown) throw new Error(`the database is from a newer Forgeward (it has the migration ${unknown})`);
+    if (unknown) throw new LoggableError(`the database is from a newer Forgeward (it has the migration ${unknown})`);
 
     const umzug = new Umzug({
       logger: undefined,
@@ -44,17 +46,29 @@ export function migrate(database: Database, migrations: Migration[]): Promise<st
   });
 }
 
-function exclusively<Result>(database: Database, work: () => Promise<Result>): Promise<Result> {
+async function exclusively<Result>(database: Database, work: () => Promise<Result>): Promise<Result> {
   if (database.dialect === 'sqlite') return database.transaction(work);
+  const driver = mysqlDriverOf(database.sequelize) ?? { migrationsRunning: 0 };
+  driver.migrationsRunning++;
+  try {
+    return await withMigrationLock(database, work);
+  } finally {
+    driver.migrationsRunning--;
+  }
+}
+
+function withMigrationLock<Result>(database: Database, work: () => Promise<Result>): Promise<Result> {
   // A named lock belongs to a connection, which this otherwise idle transaction holds on to.
   return database.sequelize.transaction(async (transaction) => {
     const call = (sql: string): Promise<object | null> => database.sequelize.query(sql, { transaction, plain: true });
     const lock = await call(`SELECT GET_LOCK(MD5(CONCAT(DATABASE(), '.migrate')), ${LOCK_SECONDS}) AS taken`);
     if (Reflect.get(lock ?? {}, 'taken') !== 1) throw new Error('another process is still migrating the database');
     try {
+      await database.sequelize.query('SET SESSION wait_timeout = DEFAULT', { transaction });
       return await work();
     } finally {
       await call('SELECT RELEASE_ALL_LOCKS()');
+      await database.sequelize.query(LIMIT_SILENCE, { transaction });
     }
   });
 }

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { commitInput, digestInput, imageInput, refInput, repoInput } from '../findings/names.ts';
 import { pageQuery } from '../http/paging.ts';
-import { text, timestamp } from '../http/schemas.ts';
+import { having, text, timestamp } from '../http/schemas.ts';
 import { ENVIRONMENT_CLASSES } from './classes.ts';
 
 const name = text(64)
@@ -17,14 +17,20 @@ export const environmentSchema = z.object({
   created_at: timestamp,
 });
 
-export const newDeploymentSchema = z.strictObject({
-  environment: name,
-  repo: repoInput.optional(),
-  ref: refInput.optional().describe("Without an image, by default the repository's default branch"),
-  commit: commitInput.optional(),
-  image: imageInput.optional(),
-  digest: digestInput.optional(),
-});
+export const newDeploymentSchema = z
+  .strictObject({
+    environment: name,
+    repo: repoInput.optional(),
+    ref: refInput.optional().describe("Without an image, by default the repository's default branch"),
+    commit: commitInput.optional(),
+    image: imageInput.optional(),
+    digest: digestInput.optional(),
+  })
+  .meta({
+    dependentRequired: { image: ['digest'], digest: ['image'] },
+    if: having('image'),
+    else: having('repo'),
+  });
 
 export const deploymentSchema = z.object({
   id: z.int(),

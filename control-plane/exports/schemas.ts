@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { nextCursor } from '../http/paging.ts';
-import { idParameter, timestamp } from '../http/schemas.ts';
+import { having, idParameter, timestamp } from '../http/schemas.ts';
 import { EXPORT_KINDS, EXPORT_STAGES } from '../migrations/0012-exports.ts';
 
 const PACKAGE_TYPES = [
@@ -18,6 +18,9 @@ export const exportInput = z
   .refine(({ kind, package_types }) => kind === 'packages' || !package_types, {
     path: ['package_types'],
     error: 'is only for the kind "packages"',
+  })
+  .meta({
+    dependentSchemas: { package_types: having('kind', { const: 'packages' }) },
   });
 
 export const exportSchema = z.object({

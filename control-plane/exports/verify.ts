@@ -31,9 +31,12 @@ export interface Verdict {
 type Found = Omit<FileEntry, 'path'> & { content?: Buffer };
 
 const CHUNK_BYTES = 256 * 1024;
+const MAX_MANIFEST_BYTES = 256 * 2 ** 20;
+/** The least that a manifest needs for a file, beside its path. */
+const BYTES_TO_LIST = 90;
 /** The only files that are held in memory, and how large each may be. */
 const KEPT_BYTES = new Map([
-  [MANIFEST, 256 * 2 ** 20],
+  [MANIFEST, MAX_MANIFEST_BYTES],
   [SIGNATURE, 2 ** 20],
 ]);
 
@@ -49,11 +52,18 @@ export async function verifyArchive(file: string, keys: Key[]): Promise<Verdict>
 async function readArchive(file: string, problems: Flaw[]): Promise<Map<string, Found> | undefined> {
   const found = new Map<string, Found>();
   const entries = extract();
+  let isTooLarge = false;
   const readEntries = async (): Promise<void> => {
+    let listedBytes = 0;
     for await (const entry of entries) {
       const { name, type, size } = entry.header;
       const path = name.replace(/^\.\//, '');
       if (type === 'directory' && size === 0) continue;
+      listedBytes += path.length + BYTES_TO_LIST;
+      if (listedBytes > MAX_MANIFEST_BYTES || (path === MANIFEST && size > MAX_MANIFEST_BYTES)) {
+        isTooLarge = true;
+        throw new Error('too large');
+      }
       if (type !== 'file') problems.push({ kind: 'added', path, detail: 'is not a regular file' });
       else if (found.has(path)) problems.push({ kind: 'added', path, detail: 'is in the archive twice' });
       // The reader gives a folder no content, whatever size it claims.
@@ -77,7 +87,10 @@ async function readArchive(file: string, problems: Flaw[]): Promise<Map<string, 
   } catch (error) {
     const { syscall, message } = error as NodeJS.ErrnoException;
     if (syscall) throw error;
-    problems.push({ kind: 'archive', path: null, detail: `the archive is cut short or damaged: ${message}` });
+    const detail = isTooLarge
+      ? `the list of its files is larger than ${MAX_MANIFEST_BYTES / 2 ** 20} MiB`
+      : `the archive is cut short or damaged: ${message}`;
+    problems.push({ kind: 'archive', path: null, detail });
     return undefined;
   }
 }

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { nextCursor } from '../http/paging.ts';
-import { text, timestamp } from '../http/schemas.ts';
+import { having, text, timestamp } from '../http/schemas.ts';
 import { scopesInput } from '../tokens/schemas.ts';
 
 /** How a rule names our own issuer. */
@@ -16,21 +16,27 @@ const repositoryName = text(200).describe("A repository's name in the organisati
 const role = z.enum(['member', 'owner']);
 const permission = z.enum(['read', 'write']);
 
-export const ruleInput = z.strictObject({
-  name: text(100),
-  issuer: text(500).describe("`runner`, or the issuer or SAML entity id of the organisation's provider"),
-  subject: text(255).optional().describe('A pattern for `sub`, in which `*` stands for any text'),
-  claims: z
-    .record(z.string().min(1).max(200), text(500))
-    .refine((claims) => Object.keys(claims).length <= 20, 'may name 20 claims at most')
-    .default({})
-    .describe('A pattern for each claim; all must match'),
-  role: role.default('member'),
-  repositories: z
-    .array(z.strictObject({ name: repositoryName, permission }))
-    .max(100)
-    .default([]),
-});
+export const ruleInput = z
+  .strictObject({
+    name: text(100),
+    issuer: text(500).describe("`runner`, or the issuer or SAML entity id of the organisation's provider"),
+    subject: text(255).optional().describe('A pattern for `sub`, in which `*` stands for any text'),
+    claims: z
+      .record(z.string().min(1).max(200), text(500))
+      .refine((claims) => Object.keys(claims).length <= 20, 'may name 20 claims at most')
+      .meta({ maxProperties: 20 })
+      .default({})
+      .describe('A pattern for each claim; all must match'),
+    role: role.default('member'),
+    repositories: z
+      .array(z.strictObject({ name: repositoryName, permission }))
+      .max(100)
+      .default([]),
+  })
+  .meta({
+    if: having('subject'),
+    else: having('claims', { minProperties: 1 }),
+  });
 
 export const federationRule = z.object({
   id: z.int(),
@@ -46,21 +52,23 @@ export const federationRule = z.object({
 
 export const ruleList = z.object({ federation_rules: z.array(federationRule), next: nextCursor });
 
-export const runnerTokenInput = z.strictObject({
-  repo: repositoryName.optional(),
-  // Git allows no colon in a ref either, so a subject can be read in one way only.
-  ref: text(255)
-    .regex(/^[^\s:]+$/, 'expected a git ref')
-    .optional(),
-  commit: z
-    .string()
-    .regex(/^([0-9a-f]{40}|[0-9a-f]{64})$/, 'expected a full commit id')
-    .optional(),
-  workflow: text(255).optional(),
-  run_id: text(100).optional(),
-  environment: text(255).optional(),
-  ttl_seconds: z.int().min(60).max(3600).default(900),
-});
+export const runnerTokenInput = z
+  .strictObject({
+    repo: repositoryName.optional(),
+    // Git allows no colon in a ref either, so a subject can be read in one way only.
+    ref: text(255)
+      .regex(/^[^\s:]+$/, 'expected a git ref')
+      .optional(),
+    commit: z
+      .string()
+      .regex(/^([0-9a-f]{40}|[0-9a-f]{64})$/, 'expected a full commit id')
+      .optional(),
+    workflow: text(255).optional(),
+    run_id: text(100).optional(),
+    environment: text(255).optional(),
+    ttl_seconds: z.int().min(60).max(3600).default(900),
+  })
+  .meta({ dependentRequired: { ref: ['repo'] } });
 
 export const runnerToken = z.object({
   token: z.string().describe('The JWT, for SVC_OIDC_TOKEN'),

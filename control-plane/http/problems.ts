@@ -30,6 +30,11 @@ export const PROBLEM_TYPES = {
     title: 'Not found',
     help: 'It does not exist, or it belongs to an organisation that the caller is not in. The two look alike on purpose.',
   },
+  'method-not-allowed': {
+    status: 405,
+    title: 'Method not allowed',
+    help: 'This address at the site root takes only the methods in the Allow header.',
+  },
   conflict: {
     status: 409,
     title: 'Conflict',
@@ -109,6 +114,10 @@ export function invalidField(field: string, message: string): Problem {
 
 export function notFound(what: string): Problem {
   return new Problem('not-found', `There is no such ${what}.`);
+}
+
+export function unavailable(detail: string, cause?: unknown): Problem {
+  return new Problem('unavailable', detail, { headers: { 'Retry-After': '5' }, cause });
 }
 
 export function plannedProblem(instead = ''): Problem {

@@ -1,9 +1,10 @@
 import type { ServerResponse } from 'node:http';
-import { perServices, type Services } from '../services.ts';
+import { requestCounter } from '../rate-limits/counter.ts';
+import { WINDOW_MS } from '../rate-limits/windows.ts';
+import type { Services } from '../services.ts';
 import { Problem } from './problems.ts';
 
-const WINDOW_SECONDS = 60;
-const WINDOW_MS = WINDOW_SECONDS * 1000;
+const WINDOW_SECONDS = WINDOW_MS / 1000;
 
 export interface Limit {
   /** The policy's name in the headers. */
@@ -12,32 +13,6 @@ export interface Limit {
   key: string;
   perMinute: number;
 }
-
-interface Usage {
-  count: number;
-  endsAtMs: number;
-}
-
-/** Counts requests in windows that open with a key's first request. */
-const counter = perServices(({ clock }) => {
-  const windows = new Map<string, Usage>();
-  let latestMs = 0;
-  return (key: string): Usage => {
-    const nowMs = clock.now().getTime();
-    // A clock that was set back would otherwise hold every window open until it had caught up.
-    if (nowMs < latestMs - 1000) windows.clear();
-    latestMs = nowMs;
-    // Windows are in the map in the order that they end.
-    for (const [oldest, { endsAtMs }] of windows) {
-      if (endsAtMs > nowMs) break;
-      windows.delete(oldest);
-    }
-    const usage = windows.get(key) ?? { count: 0, endsAtMs: nowMs + WINDOW_MS };
-    usage.count++;
-    windows.set(key, usage);
-    return usage;
-  };
-});
 
 /** Charges one request to each limit that turns out to apply, and keeps the strictest in the response's headers. */
 export class RateMeter {
@@ -53,7 +28,7 @@ export class RateMeter {
   }
 
   async charge({ name, key, perMinute }: Limit): Promise<void> {
-    const { count, endsAtMs } = counter(this.services)(`${name} ${key}`);
+    const { count, endsAtMs } = await requestCounter(this.services).count(`${name} ${key}`);
     const remaining = perMinute - count;
     const seconds = Math.max(1, Math.ceil((endsAtMs - this.services.clock.now().getTime()) / 1000));
     if (remaining < this.#leastRemaining) {

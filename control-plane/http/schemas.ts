@@ -7,6 +7,12 @@ export const idParameter = z.preprocess(
 );
 
 /** A time in a response. */
+/** Zod leaves out the bound on the part before the `@`, which mail servers and OpenAPI's `email` format have. */
+export const emailAddress = z
+  .email('expected an e-mail address')
+  .max(254)
+  .refine((address) => address.indexOf('@') <= 64, 'may have at most 64 characters before the @');
+
 export const timestamp = z.iso.datetime();
 
 /** A time in a request, with any offset. */
@@ -17,6 +23,14 @@ export const timeInput = z.iso
 /** Text that someone typed: trimmed, and not empty. */
 export function text(maxLength: number): z.ZodString {
   return z.string().trim().min(1, 'must not be empty').max(maxLength);
+}
+
+/** For the OpenAPI document, which cannot see a refinement. */
+export const HTTPS_ADDRESS = String.raw`^[Hh][Tt][Tt][Pp][Ss]://[^\s/]\S*$`;
+
+/** The JSON Schema of an object that has this field. Linters want a required field named in `properties` too. */
+export function having(field: string, schema: object = {}): object {
+  return { required: [field], properties: { [field]: schema } };
 }
 
 export function isoOrNull(time: Date | null): string | null {

@@ -1,7 +1,6 @@
 import type { ServerResponse } from 'node:http';
-import { ForgeError } from '../../plugin/api.ts';
-import { isDatabaseOutage } from '../database/database.ts';
 import type { Services } from '../services.ts';
+import { outageProblem } from './outage.ts';
 import { PROBLEM_TYPES, Problem } from './problems.ts';
 
 export const PROBLEMS_PATH = '/_app/problems';
@@ -13,12 +12,7 @@ export function sendJson(response: ServerResponse, status: number, body: unknown
 
 export function asProblem(error: unknown): Problem {
   if (error instanceof Problem) return error;
-  const outage = (detail: string): Problem =>
-    new Problem('unavailable', detail, { headers: { 'Retry-After': '5' }, cause: error });
-  if (error instanceof ForgeError) return outage('The forge could not be asked.');
-  if (isDatabaseOutage(error)) return outage('The database cannot be used just now.');
-  if ((error as NodeJS.ErrnoException | undefined)?.code === 'ENOSPC') return outage("The server's disk is full.");
-  return new Problem('internal-error', 'Something went wrong on the server.', { cause: error });
+  return outageProblem(error) ?? new Problem('internal-error', 'Something went wrong on the server.', { cause: error });
 }
 
 /** The one exit for every error. `route` is a template, since a real path may hold a login. */

@@ -1,5 +1,6 @@
 import type { Request, Response } from 'express';
 import { recordAudit } from '../audit/record.ts';
+import { nameRoute } from '../monitoring/requests.ts';
 import type { Services } from '../services.ts';
 import { authenticate } from '../tokens/authenticate.ts';
 import { membershipOf, requireAccess, requireScope } from './authorize.ts';
@@ -17,6 +18,7 @@ export async function serveRoute(
   request: Request,
   response: Response,
 ): Promise<void> {
+  nameRoute(response, route.path);
   if (route.phase === 2) return refuse(services, request, response, plannedProblem(route.description));
   const meter = begin(services, response);
   try {

@@ -5,11 +5,12 @@ import { subjectOf } from '../../plugin/events/payloads.ts';
 import { identifyEvent } from '../../plugin/events/system-hook.ts';
 import { SECOND_MS } from '../core/clock.ts';
 import { listen } from '../core/listen.ts';
+import { outageProblem } from '../http/outage.ts';
 import { Connections } from '../listener/connections.ts';
 import type { Services } from '../services.ts';
 import { EVENTS_PATH, hookSecretOf, INTAKE_GREETING } from './address.ts';
+import { Inbox } from './inbox.ts';
 import type { Announcer } from './listeners.ts';
-import { storeEvent } from './service.ts';
 
 const MAX_BODY_BYTES = 25 * 1024 * 1024;
 const STOP_MS = 5 * SECOND_MS;
@@ -19,27 +20,43 @@ const SERVER_OPTIONS = { keepAliveTimeout: 0, requestTimeout: 60 * SECOND_MS, ke
 /** The forge shows the text in its hook's history. */
 type Answer = [status: number, text: string];
 const UNSIGNED: Answer = [401, 'The signature is missing or wrong. Run "forgeward install" again.'];
+const TAKEN = {
+  stored: [202, 'Stored.'],
+  known: [200, 'Already stored.'],
+  waiting: [202, 'Kept on disk until the database is back.'],
+} satisfies Record<string, Answer>;
 
 /** A listener of its own, since the forge lets every user's hooks reach whatever shares its address. */
 export async function startIntake(services: Services, announcer: Announcer): Promise<() => Promise<void>> {
   const { settings, log } = services;
   if (!settings.FORGEWARD_INTAKE_LISTEN) return async () => {};
+  const inbox = new Inbox(services, announcer);
   const server = createServer(SERVER_OPTIONS);
   const connections = new Connections(server);
   server.on('request', (request, response) => {
     connections.track(request.socket, response);
-    void receive(services, announcer, request)
+    void receive(services, inbox, request)
       .catch((err: unknown): Answer => {
         log.warn({ err }, 'could not store an event of the forge');
-        return [503, 'The event could not be stored.'];
+        response.setHeader('retry-after', '5');
+        return [503, `The event could not be stored. ${outageProblem(err)?.message ?? ''}`.trim()];
       })
       .then(([status, text]) => response.writeHead(status, { 'content-type': 'text/plain' }).end(`${text}\n`));
   });
-  await listen(server, settings.FORGEWARD_INTAKE_LISTEN, 'FORGEWARD_INTAKE_LISTEN');
-  return () => connections.stop(STOP_MS);
+  await inbox.start();
+  try {
+    await listen(server, settings.FORGEWARD_INTAKE_LISTEN, 'FORGEWARD_INTAKE_LISTEN');
+  } catch (error) {
+    await inbox.stop();
+    throw error;
+  }
+  return async () => {
+    await connections.stop(STOP_MS);
+    await inbox.stop();
+  };
 }
 
-async function receive(services: Services, announcer: Announcer, request: IncomingMessage): Promise<Answer> {
+async function receive(services: Services, inbox: Inbox, request: IncomingMessage): Promise<Answer> {
   const { method, url = '', headers } = request;
   if (method !== 'POST' || !url.startsWith(EVENTS_PATH)) return [404, INTAKE_GREETING];
   const secret = secretFor(services, url.slice(EVENTS_PATH.length));
@@ -60,9 +77,7 @@ async function receive(services: Services, announcer: Announcer, request: Incomi
   if (!identity) return [400, 'The headers that name the event and its delivery are missing.'];
   const subject = subjectOf(body);
   if (!subject) return [400, 'The body is not a JSON payload of the forge.'];
-  const isNew = await storeEvent(services, announcer, { ...identity, ...subject, body });
-  await services.db.flush();
-  return isNew ? [202, 'Stored.'] : [200, 'Already stored.'];
+  return TAKEN[await inbox.take({ ...identity, ...subject, body })];
 }
 
 function secretFor({ keyring }: Services, keyId: string): string | undefined {

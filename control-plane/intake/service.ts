@@ -14,11 +14,16 @@ export interface Arrival extends Subject {
 }
 
 /** Stores an event with all the work that it causes, or gives false for one that we have. It never waits for the forge. */
-export async function storeEvent(services: Services, announcer: Announcer, arrival: Arrival): Promise<boolean> {
-  const { db, clock } = services;
+export async function storeEvent(
+  services: Services,
+  announcer: Announcer,
+  arrival: Arrival,
+  received_at = services.clock.now(),
+): Promise<boolean> {
+  const { db } = services;
   const { uuid, type, body, ownerId, repoId } = arrival;
   const org = ownerId === null ? undefined : await db.of(orgs).find({ id: ownerId });
-  const values = { uuid, type, body, org_id: org?.id ?? null, repo_id: repoId, received_at: clock.now() };
+  const values = { uuid, type, body, org_id: org?.id ?? null, repo_id: repoId, received_at };
   try {
     await db.transaction(async () => {
       const event = await db.of(forgeEvents).create(values);

@@ -9,9 +9,10 @@ import { openSite, type Site, type Target } from '../../plugin/install/site.ts';
 import { recordedTargets } from '../../plugin/install/targets.ts';
 import { connectForge, storedForgeToken } from '../core/forge-connection.ts';
 import type { ServerSettings } from '../core/settings.ts';
-import { openKeyring } from '../services.ts';
+import { isServedElsewhere } from '../replicas/markers.ts';
+import { openKeyring, sharedDirOf } from '../services.ts';
 import { hostOf, intakeUrlOf } from './address.ts';
-import { registerHook, removeHook } from './registration.ts';
+import { ourHooks, registerHook, removeHook } from './registration.ts';
 
 export interface Outcome {
   changes: string[];
@@ -31,15 +32,24 @@ export async function attachIntake(request: IntakeRequest): Promise<Outcome & { 
   const { home, settings, site, forgeUrl } = request;
   const changes = [];
   try {
+    const keyring = openKeyring(home, settings);
+    const forge = new ForgeApi(forgeUrl, storedForgeToken(keyring) ?? '');
     let url = intakeUrlOf(settings);
     if (!url) {
-      const listen = `${INTAKE_LOOPBACK}:${await freePort(0, INTAKE_LOOPBACK)}`;
+      // The forge has one system webhook for all hosts. A new address would take the events from the others.
+      const [present] = await ourHooks(forge, keyring, '');
+      const inUse = present && new URL(present.config.url);
+      const isOnLoopback = inUse?.hostname === INTAKE_LOOPBACK;
+      if (inUse && !isOnLoopback && (await isServedElsewhere(sharedDirOf(home, settings)))) {
+        const warning = `the forge sends its events to ${inUse.origin}: to receive them here too, copy FORGEWARD_INTAKE_URL and set FORGEWARD_INTAKE_LISTEN`;
+        return { changes: [], warnings: [warning], steps: [] };
+      }
+      const listen = isOnLoopback ? inUse.host : `${INTAKE_LOOPBACK}:${await freePort(0, INTAKE_LOOPBACK)}`;
       request.saveSettings({ FORGEWARD_INTAKE_LISTEN: listen });
       changes.push(`Set FORGEWARD_INTAKE_LISTEN=${listen}`);
       url = `http://${listen}`;
     }
-    const keyring = openKeyring(home, settings);
-    if (await registerHook(new ForgeApi(forgeUrl, storedForgeToken(keyring) ?? ''), keyring, url)) {
+    if (await registerHook(forge, keyring, url)) {
       changes.push(`Registered a system webhook that sends the forge's events to ${url}`);
     }
     const host = hostOf(url);
@@ -72,6 +82,7 @@ export async function detachIntake(home: string, settings: ServerSettings, targe
 
   const hasOtherForge = recordedTargets(home).some(({ kind }) => kind === 'forge');
   if (hasOtherForge && readForgeAddress(target.path).url !== settings.FORGEWARD_FORGE_URL) return outcome;
+  if (await isServedElsewhere(sharedDirOf(home, settings))) return outcome;
   try {
     const keyring = openKeyring(home, settings);
     if (await removeHook(connectForge(settings, keyring), keyring, url))

@@ -1,5 +1,7 @@
-import { MINUTE_MS } from '../core/clock.ts';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { MINUTE_MS, SECOND_MS } from '../core/clock.ts';
 import { LoggableError } from '../core/log.ts';
+import { isDatabaseOutage } from '../database/database.ts';
 import type { Services } from '../services.ts';
 
 export const LEASE_MS = MINUTE_MS;
@@ -34,5 +36,19 @@ export async function whileLeased<Result>(
   } finally {
     clearInterval(timer);
     stopping.removeEventListener('abort', stop);
+  }
+}
+
+/** Stores what became of leased work, waiting out an outage. Giving up would hold it for a minute, and count against it. */
+export async function settle(stopping: AbortSignal, store: () => Promise<unknown>): Promise<void> {
+  for (;;) {
+    try {
+      await store();
+      return;
+    } catch (error) {
+      const mayRetry =
+        isDatabaseOutage(error) && (await sleep(SECOND_MS, true, { signal: stopping }).catch(() => false));
+      if (!mayRetry) throw error;
+    }
   }
 }

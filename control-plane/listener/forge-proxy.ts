@@ -3,16 +3,15 @@ import { Agent as HttpsAgent } from 'node:https';
 import { isIP } from 'node:net';
 import type { Duplex, Readable } from 'node:stream';
 import { createProxyServer, proxyUpgrade } from 'httpxy';
-import { Problem } from '../http/problems.ts';
+import type { Watchdog } from '../../plugin/host/watchdog.ts';
+import { unavailable } from '../http/problems.ts';
 import { endToEndHeaders } from './headers.ts';
 import type { Answer, Exchange } from './interceptor.ts';
 
 /** Ends only connections that lie unused in the pool. */
 const IDLE_MS = 30_000;
 
-function unavailable(detail: string, cause?: unknown): Problem {
-  return new Problem('unavailable', detail, { headers: { 'Retry-After': '5' }, cause });
-}
+const NO_ANSWER = 'The forge is not answering. Try again.';
 
 function bareHostOf({ hostname }: URL): string {
   return hostname.replace(/^\[|\]$/g, '');
@@ -25,7 +24,10 @@ export class ForgeProxy {
   readonly #proxy = createProxyServer({ selfHandleResponse: true });
   readonly #waiting = new WeakMap<IncomingMessage, (answer: IncomingMessage) => void>();
 
-  constructor(forgeUrl: string | undefined) {
+  constructor(
+    forgeUrl: string | undefined,
+    private readonly watchdog?: Watchdog,
+  ) {
     this.#url = forgeUrl ? new URL(forgeUrl) : undefined;
     // Not httpxy's own pool, whose 256 connections the browsers' event streams would use up.
     const pool = { keepAlive: true, timeout: IDLE_MS };
@@ -41,9 +43,20 @@ export class ForgeProxy {
       const hungUp = (): void => reject(unavailable('The client closed the connection.'));
       if (response.destroyed) return hungUp();
       if (!this.#url) throw unavailable('No forge is configured. The operator must set FORGEWARD_FORGE_URL.');
+      if (this.watchdog?.isHung) throw unavailable(NO_ANSWER);
       let isAnswered = false;
+      // Only what is safe to repeat is given up. A push or an upload may yet be finished, so it waits.
+      const isRead = request.method === 'GET' || request.method === 'HEAD';
+      const unwatch = this.watchdog?.watch(() => {
+        if (!isRead) return;
+        this.#waiting.set(request, (late) => late.destroy());
+        reject(unavailable(NO_ANSWER));
+      });
+      if (unwatch) response.once('close', unwatch);
       this.#waiting.set(request, (body) => {
         isAnswered = true;
+        unwatch?.();
+        this.watchdog?.heard();
         const { 'transfer-encoding': _reframed, ...headers } = endToEndHeaders(body.headers);
         resolve({ status: body.statusCode!, headers, body });
       });
@@ -52,8 +65,7 @@ export class ForgeProxy {
       const target = { protocol, hostname: bareHostOf(this.#url), port };
       this.#proxy.web(request, response, { target, agent: this.#agent, buffer }).then(
         () => isAnswered || hungUp(),
-        (cause: unknown) =>
-          request.socket.destroyed ? hungUp() : reject(unavailable('The forge is not answering. Try again.', cause)),
+        (cause: unknown) => (request.socket.destroyed ? hungUp() : reject(unavailable(NO_ANSWER, cause))),
       );
     });
   }

@@ -77,7 +77,7 @@ export function createListener(services: Services, features: Feature[]): Listene
   const ownPathOf = ownPathMatcher(features.flatMap(({ routes }) => routes));
   const interceptors = features.flatMap((feature) => feature.interceptor?.(services, features) ?? []);
   const interceptorOf = (target: Target) => interceptors.find((interceptor) => interceptor.claims(target));
-  const proxy = new ForgeProxy(services.settings.FORGEWARD_FORGE_URL);
+  const proxy = new ForgeProxy(services.settings.FORGEWARD_FORGE_URL, services.forge.watchdog);
 
   function readyForForge(request: IncomingMessage, { path, query, host }: Target): void {
     if (host) request.headers.host = host;

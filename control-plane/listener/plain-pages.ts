@@ -1,12 +1,11 @@
 import { createHash } from 'node:crypto';
 import { readFile } from 'node:fs/promises';
-import { setTimeout as sleep } from 'node:timers/promises';
+import { isStopping, readiness } from '../monitoring/readiness.ts';
 import type { Services } from '../services.ts';
 import type { Answer } from './interceptor.ts';
 
 const SCRIPT_NAME = 'premigration-check.sh';
 const SCRIPT = new URL(`../../../cli/${SCRIPT_NAME}`, import.meta.url);
-const PROBE_MS = 3000;
 
 export const HEALTH_PATH = '/_app/healthz';
 export const READINESS_PATH = '/_app/readyz';
@@ -19,16 +18,14 @@ function answer(status: number, type: string, body: string): Answer {
 export const textAnswer = (status: number, text: string): Answer => answer(status, 'text/plain; charset=utf-8', text);
 const jsonAnswer = (status: number, body: object): Answer => answer(status, 'application/json', JSON.stringify(body));
 
-function outcomeOf(probe: Promise<unknown>): Promise<string> {
-  const late = sleep(PROBE_MS, 'unavailable', { ref: false });
-  return Promise.race([probe.then(() => 'ok').catch(() => 'unavailable'), late]);
+function healthAnswer(services: Services): Answer {
+  const [code, status] = isStopping(services) ? [503, 'stopping'] : [200, 'ok'];
+  return jsonAnswer(code, { status, service: 'forgeward' });
 }
 
-async function readiness({ db, forge }: Services): Promise<Answer> {
-  const outcomes = await Promise.all([db.sequelize.authenticate(), forge.call('GET', '/user')].map(outcomeOf));
-  const isReady = outcomes.every((outcome) => outcome === 'ok');
-  const checks = { database: outcomes[0], forge: outcomes[1] };
-  return jsonAnswer(isReady ? 200 : 503, { status: isReady ? 'ok' : 'unavailable', checks });
+async function readinessAnswer(services: Services): Promise<Answer> {
+  const body = await readiness(services);
+  return jsonAnswer(body.status === 'ok' || body.status === 'degraded' ? 200 : 503, body);
 }
 
 async function checksumLine(): Promise<string> {
@@ -38,11 +35,9 @@ async function checksumLine(): Promise<string> {
 
 /** What the listener answers by itself, by path, to anyone. */
 export function plainPages(services: Services): Map<string, () => Promise<Answer>> {
-  // Callers share a probe, so that a flood of them is no load on the database or the forge.
-  let probe: Promise<Answer> | undefined;
   return new Map<string, () => Promise<Answer>>([
-    [HEALTH_PATH, () => Promise.resolve(jsonAnswer(200, { status: 'ok', service: 'forgeward' }))],
-    [READINESS_PATH, () => (probe ??= readiness(services).finally(() => (probe = undefined)))],
+    [HEALTH_PATH, () => Promise.resolve(healthAnswer(services))],
+    [READINESS_PATH, () => readinessAnswer(services)],
     [`/_app/${SCRIPT_NAME}`, async () => textAnswer(200, await readFile(SCRIPT, 'utf8'))],
     [`/_app/${SCRIPT_NAME}.sha256`, async () => textAnswer(200, await checksumLine())],
   ]);

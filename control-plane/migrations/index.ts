@@ -13,6 +13,7 @@ import { scansMigration } from './0011-scans.ts';
 import { exportsMigration } from './0012-exports.ts';
 import { consoleMigration } from './0013-console.ts';
 import { accessSpellingMigration } from './0014-access-spelling.ts';
+import { replicasMigration } from './0015-replicas.ts';
 
 export const MIGRATIONS: Migration[] = [
   core,
@@ -29,4 +30,5 @@ export const MIGRATIONS: Migration[] = [
   exportsMigration,
   consoleMigration,
   accessSpellingMigration,
+  replicasMigration,
 ];

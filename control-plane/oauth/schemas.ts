@@ -16,7 +16,7 @@ const formField = z.string('must be given once').max(2000).optional();
 
 /** Not strict: RFC 6749 has a server ignore the fields that it does not know. */
 export const grantInput = z.object({
-  grant_type: z.string().max(200).describe('client_credentials'),
+  grant_type: z.string().max(200).meta({ const: 'client_credentials' }),
   client_id: formField.describe('Unless sent by HTTP Basic'),
   client_secret: formField.describe('Unless sent by HTTP Basic'),
   scope: formField.describe("Separated by spaces. Default: all of the client's scopes"),

@@ -15,6 +15,7 @@ const INTRODUCTION = `Forgeward's control plane. The forge's own API, at \`/api/
 
 Every error is an RFC 7807 problem, and every response has the headers \`RateLimit\` and \`RateLimit-Policy\`.
 An operation whose \`x-svc-phase\` is 2 is planned and answers 501, as any unknown path does.
+No text in a request may hold a NUL character. Spaces around a name or a note are dropped before it is checked.
 Responses may gain fields within a major version.`;
 
 /** The OpenAPI 3.1 document of these features, as a site at `rootUrl` serves them. */
@@ -62,7 +63,7 @@ function operationOf(route: Route, schemas: SchemaCatalogue, exchangeScopes: Sco
     ...(parameters.length > 0 && { parameters }),
     ...(route.body && {
       requestBody: {
-        required: !route.body.safeParse({}).success,
+        required: route.method === 'patch' || !route.body.safeParse({}).success,
         content: {
           [MEDIA_TYPES[route.bodyFormat === 'form' ? 'form' : 'json']]: { schema: schemas.convert(route.body) },
         },

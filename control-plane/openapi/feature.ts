@@ -1,4 +1,5 @@
 import type { Feature } from '../feature.ts';
+import { wrongMethodAnswers } from '../http/wrong-method.ts';
 import { documentationPages } from './pages.ts';
 import { documentRoutes } from './routes.ts';
 
@@ -8,6 +9,9 @@ export function openApiFeature(features: () => Feature[]): Feature {
     name: 'OpenAPI',
     description: 'This document. The YAML is canonical.',
     routes: documentRoutes(features),
-    pages: documentationPages,
+    pages(services) {
+      const routes = features().flatMap((feature) => feature.routes);
+      return documentationPages().use(wrongMethodAnswers(services, routes));
+    },
   };
 }

@@ -20,10 +20,15 @@ export class SchemaCatalogue {
   }
 }
 
-/** A format says the same as zod's long pattern for it, and the bounds of a safe integer say nothing. */
-function tidy({ jsonSchema }: { jsonSchema: JsonSchema }): void {
-  if (['date-time', 'date', 'email', 'uuid'].includes(jsonSchema.format ?? '')) delete jsonSchema.pattern;
-  if (jsonSchema.minimum === Number.MIN_SAFE_INTEGER) delete jsonSchema.minimum;
-  if (jsonSchema.maximum === Number.MAX_SAFE_INTEGER) delete jsonSchema.maximum;
+function tidy({ zodSchema, jsonSchema }: { zodSchema: z.core.$ZodType; jsonSchema: JsonSchema }): void {
+  // These formats say the same as zod's long patterns. That of an e-mail address allows more than we take.
+  if (['date-time', 'date', 'uuid'].includes(jsonSchema.format ?? '')) delete jsonSchema.pattern;
+  if (jsonSchema.minimum === Number.MIN_SAFE_INTEGER && jsonSchema.maximum === Number.MAX_SAFE_INTEGER) {
+    delete jsonSchema.minimum;
+    delete jsonSchema.maximum;
+  }
+  // Text that is trimmed first must hold more than spaces.
+  const refusesSpaces = jsonSchema.minLength === 1 && !z.safeParse(zodSchema, ' ').success;
+  if (refusesSpaces && !jsonSchema.allOf) jsonSchema.pattern ??= '\\S';
   delete jsonSchema.id;
 }

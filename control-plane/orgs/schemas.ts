@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { text, timestamp } from '../http/schemas.ts';
+import { emailAddress, text, timestamp } from '../http/schemas.ts';
 
 const MAX_SEATS = 1_000_000;
 
@@ -14,8 +14,6 @@ export const newSlug = z
 
 /** The forge keeps 100 characters. */
 export const displayName = text(100);
-
-const billingContact = z.email('expected an e-mail address').max(254);
 
 export const orgSchema = z.object({
   id: z.int().describe("The forge's id, which a rename does not change"),
@@ -40,13 +38,13 @@ export const orgListSchema = z.object({
 export const newOrgSchema = z.strictObject({
   slug: newSlug,
   display_name: displayName.optional().describe('The slug by default'),
-  billing_contact: billingContact.optional(),
+  billing_contact: emailAddress.optional(),
 });
 
 export const orgChangesSchema = z
   .strictObject({
     display_name: displayName,
-    billing_contact: billingContact.nullable(),
+    billing_contact: emailAddress.nullable(),
     retention_days: z.literal([90, 180, 365, 730], 'must be 90, 180, 365 or 730'),
     legal_hold: z.boolean().describe('While it is set, retention deletes nothing'),
     max_pat_lifetime_days: z.int().min(1).max(365).nullable().describe('Null for no limit of its own'),

@@ -7,6 +7,7 @@ import { SECOND_MS } from '../core/clock.ts';
 import { coalesce } from '../core/coalesce.ts';
 import { markers, pushEvents, repositories } from '../migrations/0004-push-protection.ts';
 import { linkedPushEvents } from '../migrations/0013-console.ts';
+import { counters } from '../monitoring/counters.ts';
 import { type Repository, refreshRepository } from '../orgs/repositories.ts';
 import { perServices, type Services } from '../services.ts';
 import { auditExpiries } from './override-endings.ts';
@@ -100,6 +101,8 @@ async function store(services: Services, batch: Attributed[]): Promise<void> {
   });
   for (const entry of batch) {
     const { event } = entry;
+    counters(services).pushEvents.add(event.type);
+    if (event.type === 'dropped') counters(services).droppedEvents.add('hook', event.total);
     if (event.type === 'damaged') log.warn({ event: event.id }, 'a damaged file in the spool was set aside');
     if (event.type === 'dropped') log.warn({ total: event.total }, 'the spool was full, and events were dropped');
     await entry.release();

@@ -3,6 +3,7 @@ import { SECOND_MS } from '../core/clock.ts';
 import type { Feature } from '../feature.ts';
 import { overrides, pushEvents } from '../migrations/0004-push-protection.ts';
 import { recordNewRepositories } from '../orgs/reconcile.ts';
+import { shareFingerprintKeys } from '../replicas/fingerprint-keys.ts';
 import { expire } from '../retention/rule.ts';
 import type { Services } from '../services.ts';
 import { drainSpool, stopDraining } from './drain.ts';
@@ -11,7 +12,8 @@ import { hasAnyPolicy, publishSnapshot } from './snapshot.ts';
 
 /** Each runs by itself, so that a slow forge or a long backlog never delays the snapshot. */
 const CHORES = [
-  { name: 'replace the policy snapshot', everyMs: 2 * SECOND_MS, run: publishSnapshot },
+  { name: 'replace the policy snapshot', everyMs: 2 * SECOND_MS, run: publishSnapshot, isAtStart: true },
+  { name: 'share the fingerprint key', everyMs: 2 * SECOND_MS, run: shareFingerprintKeys, isAtStart: true },
   { name: 'drain the spool', everyMs: 2 * SECOND_MS, run: drainSpool },
   { name: 'look for new repositories', everyMs: 5 * SECOND_MS, run: watchNewRepositories },
 ];
@@ -24,10 +26,10 @@ export const pushProtectionFeature: Feature = {
     expire(overrides, { by: 'expires_at', org: 'org_id' }),
   ],
   async start(services) {
-    // The site must come up even so: git and web traffic passes through it.
-    await publishSnapshot(services).catch((err: unknown) =>
-      services.log.error({ err }, 'cannot replace the policy snapshot'),
-    );
+    for (const { name, run } of CHORES.filter(({ isAtStart }) => isAtStart)) {
+      // The site must come up even so: git and web traffic passes through it.
+      await run(services).catch((err: unknown) => services.log.error({ err }, `cannot ${name}`));
+    }
     const stopping = new AbortController();
     const running = CHORES.map((chore) => repeat(services, chore, stopping.signal));
     return async () => {

@@ -20,13 +20,13 @@ export const newOverrideSchema = z.discriminatedUnion(
   [
     z.strictObject({
       kind: z.literal('path'),
-      path_pattern: z.string().max(500).describe("A glob from the repository's root"),
+      path_pattern: z.string().max(500).meta({ description: "A glob from the repository's root", pattern: '\\S' }),
       ...commonFields,
     }),
     z.strictObject({ kind: z.literal('rule'), rule_id: text(200), ...commonFields }),
     z.strictObject({
       kind: z.literal('match'),
-      fingerprint: text(200).describe('From the rejection or its event'),
+      fingerprint: text(200).meta({ description: 'From the rejection or its event', pattern: '^[0-9a-fA-F]{32}$' }),
       ...commonFields,
     }),
   ],

@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { readFile } from 'node:fs/promises';
+import { readFile, stat } from 'node:fs/promises';
 import { Op } from 'sequelize';
 import { hookPaths } from '../../hooks/home.ts';
 import type { Snapshot, SnapshotOrg } from '../../hooks/policy/formats.ts';
@@ -7,7 +7,9 @@ import { replaceFile } from '../../hooks/policy/write.ts';
 import { orgs } from '../migrations/0001-core.ts';
 import { failureModes, markers, overrides, repositories } from '../migrations/0004-push-protection.ts';
 import { maxRepoId } from '../orgs/reconcile.ts';
-import type { Services } from '../services.ts';
+import { perServices, type Services } from '../services.ts';
+
+const lastMatch = perServices((): { atMs?: number } => ({}));
 
 /** Holds only the organisations that have decided something, since every push reads it. */
 export async function buildSnapshot(services: Services): Promise<Snapshot> {
@@ -47,13 +49,20 @@ export async function publishSnapshot(services: Services, { isAfterChange = fals
     return content === (await readFile(path, 'utf8').catch(() => '')) ? undefined : content;
   };
   // A change always waits its turn: the file may look right while another writer is about to put an older one there.
-  if (!isAfterChange && !(await outdatedBy())) return;
-  // Reading and writing under one lock is what keeps an older snapshot, from any process, off a newer one.
-  await db.transaction(async () => {
-    await db.of(markers).lock({ name: 'snapshot' });
-    const content = await outdatedBy();
-    if (content) replaceFile(path, content);
-  });
+  if (isAfterChange || (await outdatedBy())) {
+    // Reading and writing under one lock is what keeps an older snapshot, from any process, off a newer one.
+    await db.transaction(async () => {
+      await db.of(markers).lock({ name: 'snapshot' });
+      const content = await outdatedBy();
+      if (content) replaceFile(path, content);
+    });
+  }
+  lastMatch(services).atMs = Date.now();
+}
+
+/** How long ago this host's snapshot was last known to say what the database says. Throws where it has none. */
+export async function snapshotAgeMs(services: Services): Promise<number> {
+  return Date.now() - (lastMatch(services).atMs ?? (await stat(hookPaths(services.home).snapshot)).mtimeMs);
 }
 
 /** Whether any organisation's policy could reach a repository that the snapshot does not know yet. */

@@ -1,9 +1,8 @@
-import { mkdtemp, realpath, rm } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
-import { join, resolve } from 'node:path';
+import { resolve } from 'node:path';
 import { messageOf } from '../../plugin/host/files.ts';
 import { ENGINES, type EngineName } from '../engines/catalog.ts';
 import { findEngine, whyOff } from '../engines/find.ts';
+import { withScratch } from '../scans/scratch.ts';
 import type { Analysis } from './analysis.ts';
 import { analyseGo } from './go/analyse.ts';
 import { analyseJavaScript } from './javascript/analyse.ts';
@@ -40,17 +39,15 @@ async function outcomesOf(analyser: Analyser, host: ReachabilityHost, request: A
 
   const engine = findEngine(host, analyser.engine);
   if (!engine) return giveUp('not_analysed', whyOff(analyser.engine));
-  let scratch: string | undefined;
   try {
-    scratch = await realpath(await mkdtemp(join(tmpdir(), 'forgeward-reachability-')));
     const folder = resolve(request.folder);
-    return await analyser.analyse({ host, engine, folder, scratch, signal, remainingMs, note }, findings);
+    return await withScratch(host.home, (scratch) =>
+      analyser.analyse({ host, engine, folder, scratch, signal, remainingMs, note }, findings),
+    );
   } catch (error) {
     if (signal?.aborted) return giveUp('not_analysed', 'the analysis was stopped');
     if (remainingMs() < 10) return giveUp('timeout', 'the analysis ran out of time');
     return giveUp('engine_failed', messageOf(error));
-  } finally {
-    if (scratch) await rm(scratch, { recursive: true, force: true }).catch((error) => note(messageOf(error)));
   }
 }
 

@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
 import { createWriteStream } from 'node:fs';
 import { join } from 'node:path';
+import { PassThrough } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import { type Declared, openEnvelope } from '../../plugin/package-uploads.ts';
 import type { HeldFile } from './holding.ts';
@@ -9,6 +10,8 @@ export interface OpenedEnvelope {
   files: HeldFile[];
   declared: Declared[];
 }
+
+export type EnvelopeAnswer = OpenedEnvelope | { fault: string };
 
 const MOST_FILES = 16;
 
@@ -29,5 +32,12 @@ async function keep(content: AsyncIterable<Buffer> | Buffer[]): Promise<void> {
   file.sha256 = hash.digest('hex');
 }
 
-const declared = await openEnvelope(type, contentType, process.stdin, keep).catch(() => undefined);
-process.stdout.write(JSON.stringify(declared ? ({ files, declared } satisfies OpenedEnvelope) : null));
+const body = process.stdin.pipe(new PassThrough());
+const declared = await openEnvelope(type, contentType, body, keep).catch(() => undefined);
+// The answer counts only once the whole body has been taken.
+process.stdin.unpipe().resume();
+const fault =
+  files.length > MOST_FILES
+    ? `the upload holds more than ${MOST_FILES} files`
+    : `the body is not a well-formed ${type} upload`;
+process.stdout.write(JSON.stringify((declared ? { files, declared } : { fault }) satisfies EnvelopeAnswer));

@@ -1,10 +1,13 @@
 import { SECOND_MS } from '../core/clock.ts';
+import { isDatabaseOutage } from '../database/database.ts';
 import type { Feature } from '../feature.ts';
+import { unavailable } from '../http/problems.ts';
 import { orgs } from '../migrations/0001-core.ts';
 import { gateDownload } from './downloads.ts';
 import { sweepHeld } from './holding.ts';
 import { mayMount } from './mounts.ts';
-import { activePolicies, reloadPolicies } from './policies.ts';
+import { activePolicies, arePoliciesKnown, reloadPolicies } from './policies.ts';
+import { SCAN_RETENTION } from './retention.ts';
 import { REGISTRY_POLICY_ROUTES } from './routes.ts';
 import { scanJob } from './scans.ts';
 import { surveyJob, surveyVersion } from './survey.ts';
@@ -16,8 +19,10 @@ export const registryPolicyFeature: Feature = {
   name: 'Registry policy',
   routes: REGISTRY_POLICY_ROUTES,
   jobs: [scanJob, surveyJob],
+  retention: SCAN_RETENTION,
 
-  registryGate: (services) => (passage) => {
+  registryGate: (services) => async (passage) => {
+    if (!arePoliciesKnown(services)) throw unavailable("The database is down, so the registry's rules are not known.");
     const policy = activePolicies(services).get(passage.org.id);
     const { action, subject } = passage.asked;
     if (policy && action === 'download') return gateDownload(services, passage, policy);
@@ -34,7 +39,10 @@ export const registryPolicyFeature: Feature = {
   },
 
   async start(services) {
-    await Promise.all([reloadPolicies(services), sweepHeld(services)]);
+    await sweepHeld(services);
+    await reloadPolicies(services).catch((error: unknown) => {
+      if (!isDatabaseOutage(error)) throw error;
+    });
     // Follows other replicas. While the database is down, the last copy holds.
     const timer = setInterval(() => {
       reloadPolicies(services).catch((err: unknown) => services.log.debug({ err }, 'cannot reload registry policies'));

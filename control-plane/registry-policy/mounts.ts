@@ -4,7 +4,7 @@ import { registryScans } from '../migrations/0008-registry-policy.ts';
 import type { Services } from '../services.ts';
 import { blobFile } from './downloads.ts';
 import { judge, type Ruling } from './judge.ts';
-import { activePolicies } from './policies.ts';
+import { activePolicies, arePoliciesKnown } from './policies.ts';
 import type { Scanner } from './scanners/scanner.ts';
 import { findScan } from './scans.ts';
 
@@ -33,6 +33,7 @@ async function judgeMount(services: Services, digest: string): Promise<Ruling | 
 
 /** Whether a mount may go ahead. One that may not is declined as the protocol provides: the client must send the blob. */
 export async function mayMount(services: Services, digest: string, decide?: Passage['decide']): Promise<boolean> {
+  if (!arePoliciesKnown(services)) return false;
   if (!activePolicies(services).size) return true;
   try {
     const ruling = await judgeMount(services, digest.trim());

@@ -22,12 +22,20 @@ export async function storedPolicy({ db }: Services, orgId: number): Promise<Pol
  */
 export const activePolicies = perServices(() => new Map<number, Policy>());
 
+/** False only in a process that started while the database was down, until that is back. */
+export function arePoliciesKnown(services: Services): boolean {
+  return loaded.has(services);
+}
+
+const loaded = new WeakSet<Services>();
+
 const reloader = perServices((services) =>
   coalesce(async () => {
     const rows = await services.db.of(registryPolicies).findAll({});
     const policies = rows.map((row) => [row.org_id, policyFrom(row.settings)] as const);
     activePolicies(services).clear();
     for (const [orgId, policy] of policies) if (policy.active.length) activePolicies(services).set(orgId, policy);
+    loaded.add(services);
   }),
 );
 

@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { contentPath, openContent, type VersionName } from '../../plugin/packages.ts';
+import { contentPath, openContent, TooManyManifests, type VersionName } from '../../plugin/packages.ts';
 import { DAY_MS, later, MINUTE_MS } from '../core/clock.ts';
 import type { RowOf } from '../database/table.ts';
 import { defineJobKind } from '../jobs/kind.ts';
@@ -31,7 +31,8 @@ export function pathOf({ slug }: Tenant, { sha256, place }: RegistryFile): strin
 }
 
 export function reasonOf(error: unknown): string {
-  return error instanceof ScannerDown ? error.message : 'something that it depends on is not answering';
+  const isTold = error instanceof ScannerDown || error instanceof TooManyManifests;
+  return isTold ? error.message : 'something that it depends on is not answering';
 }
 
 export function findScan(

@@ -8,7 +8,7 @@ import type { Passage } from '../registry/gate.ts';
 import type { Services } from '../services.ts';
 import { runChild } from './child.ts';
 import { blobFile } from './downloads.ts';
-import type { OpenedEnvelope } from './envelope-program.ts';
+import type { EnvelopeAnswer, OpenedEnvelope } from './envelope-program.ts';
 import { contentOf, HeldBody } from './held-body.ts';
 import { apply, judge, once } from './judge.ts';
 import type { FileScan, Policy, Subject } from './rules/rule.ts';
@@ -19,11 +19,17 @@ import { rememberVersion } from './versions.ts';
 const ENVELOPE_PROGRAM = new URL('./envelope-program.js', import.meta.url);
 /** The forge's own limit. */
 const LARGEST_MANIFEST = 10 * 1024 * 1024;
+/** It is read as one string, and Node has none much longer. */
+const LARGEST_NPM_UPLOAD = 500 * 1024 * 1024;
 
 type Upload = Pick<Subject, 'versions' | 'scans'> & { body: HeldBody };
 
 function versionsInPath({ asked: { type, name, version } }: Passage): VersionName[] {
   return name && version ? [{ type, name, version }] : [];
+}
+
+function requireAtMost(limit: number, bytes: number, what: string): void {
+  if (bytes > limit) throw new ScannerDown(`the ${what} is larger than ${limit / 2 ** 20} MiB`);
 }
 
 function packageUpload(services: Services, passage: Passage, policy: Policy): Upload {
@@ -35,12 +41,13 @@ function packageUpload(services: Services, passage: Passage, policy: Policy): Up
   const opened = once(async (): Promise<OpenedEnvelope> => {
     const held = await body.whole();
     if (!isWrapped) return { files: [held], declared: [] };
-    const envelope = await runChild<OpenedEnvelope | null>(
+    if (type === 'npm') requireAtMost(LARGEST_NPM_UPLOAD, held.size, 'upload');
+    const envelope = await runChild<EnvelopeAnswer>(
       ENVELOPE_PROGRAM,
       [held.folder, type, contentType],
       contentOf(held),
     );
-    if (!envelope) throw new ScannerDown(`the body is not a well-formed ${type} upload`);
+    if ('fault' in envelope) throw new ScannerDown(envelope.fault);
     // Where there is no file in it, the forge may store the body itself.
     return envelope.files.length ? envelope : { ...envelope, files: [held] };
   });
@@ -67,7 +74,8 @@ function manifestUpload(services: Services, passage: Passage, policy: Policy): U
   const body = new HeldBody(services, passage, passage.body);
   const blobs = once(async () => {
     const { path, size } = await body.whole();
-    const parts = size <= LARGEST_MANIFEST && parseManifest(await readFile(path, 'utf8'));
+    requireAtMost(LARGEST_MANIFEST, size, 'manifest');
+    const parts = parseManifest(await readFile(path, 'utf8'));
     if (!parts) throw new ScannerDown('the body is not a well-formed manifest');
     return (await imageBlobs(services.forge, org.slug, asked.name, parts)).map((digest) => blobFile(asked, digest));
   });

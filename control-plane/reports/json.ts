@@ -1,5 +1,6 @@
 import { gunzipSync } from 'node:zlib';
-import { MAX_REPORT_BYTES, ReportError } from './report.ts';
+import { isNestedDeeperThan } from '../core/json-nesting.ts';
+import { MAX_REPORT_BYTES, MAX_REPORT_NESTING, ReportError } from './report.ts';
 
 export function tooLarge(): ReportError {
   return new ReportError(`is larger than ${MAX_REPORT_BYTES / 2 ** 20} MiB`, true);
@@ -31,6 +32,9 @@ export function parseJson(marked: string): unknown {
   const text = marked.replace(/(^|"report"\s*:\s*)\ufeff+/g, '$1').trimEnd();
   if (!text) throw new ReportError('is empty');
   if (/^\s*(<|SPDXVersion:)/.test(text)) throw new ReportError("is XML or tag-value text: use the tool's JSON output");
+  if (isNestedDeeperThan(MAX_REPORT_NESTING, text)) {
+    throw new ReportError(`is nested more than ${MAX_REPORT_NESTING} deep`);
+  }
   try {
     return JSON.parse(text);
   } catch (error) {

@@ -1,10 +1,12 @@
 import { createRequire } from 'node:module';
 import parse from 'spdx-expression-parse';
 import type { LicensePolicy } from '../findings/terms.ts';
-import type { Component } from './report.ts';
+import { type Component, ReportError } from './report.ts';
 import type { Draft } from './shape.ts';
 
 const MAX_LENGTH = 1000;
+/** The parser of expressions recurses once for each. */
+const MAX_LICENCES = 1000;
 const load = createRequire(import.meta.url);
 const SPELLINGS = new Map(
   ['spdx-license-ids', 'spdx-license-ids/deprecated', 'spdx-exceptions']
@@ -30,10 +32,14 @@ export function expressionOf(text: string): string | undefined {
 
 /** Several licences all apply. A name that SPDX does not know becomes a `LicenseRef-`, which a policy can name. */
 export function licenceOf(listed: (string | null | undefined)[]): string | null {
-  const texts = listed.filter((text): text is string => !/^\s*(noassertion|none|unknown|)\s*$/i.test(text ?? ''));
+  const texts = listed.filter((text): text is string => !/^(noassertion|none|unknown|)$/i.test(text?.trim() ?? ''));
   const terms = [...new Set(texts.map((text) => expressionOf(text) ?? salvaged(text)))];
   if (terms.length < 2) return terms[0]?.replace(/^\(([^()]*)\)$/, '$1') ?? null;
-  return terms.map((term) => (term.includes(' OR ') ? `(${term})` : term)).join(' AND ');
+  const all = terms.map((term) => (term.includes(' OR ') ? `(${term})` : term)).join(' AND ');
+  if (all.split(/ (?:AND|OR) /).length > MAX_LICENCES) {
+    throw new ReportError(`gives one package more than ${MAX_LICENCES} licences`, true);
+  }
+  return all;
 }
 
 /** One unknown name in an expression must not hide the licences beside it. */

@@ -69,7 +69,7 @@ function findingsOf(
   const flaws = new Map<object, typeof vulnerabilities>();
   for (const record of vulnerabilities) {
     const key = groupOf.get(record.id) ?? record;
-    flaws.set(key, [...(flaws.get(key) ?? []), record]);
+    (flaws.get(key) ?? flaws.set(key, []).get(key)!).push(record);
   }
   return [...flaws.values()].map((records) => {
     // Go's own record names the affected functions, so it leads.

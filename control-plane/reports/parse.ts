@@ -76,7 +76,7 @@ function reportOf(document: Members, options: ReadOptions): Report {
   };
 }
 
-function inBatches(items: unknown[], what: string): Batches {
+export function inBatches(items: unknown[], what: string): Batches {
   if (items.length > MAX_ITEMS) throw new ReportError(`has more than ${MAX_ITEMS} ${what}`, true);
   const batches = [];
   for (let at = 0; at < items.length; at += BATCH_SIZE) batches.push(JSON.stringify(items.slice(at, at + BATCH_SIZE)));

@@ -3,6 +3,8 @@ import { type Batches, type ReadOptions, type Report, ReportError } from './repo
 
 const THREADS = 2;
 const HEAP_MB = 1536;
+/** Every organisation waits for the same few threads. */
+const READ_SECONDS = 120;
 
 export type Answer = { report: Report } | { fault: string; isTooLarge: boolean };
 
@@ -10,11 +12,11 @@ let running = 0;
 const waiting: (() => void)[] = [];
 
 /** Reads a path or a descriptor on a thread of its own. Throws `ReportError` for a report that is wrong, cut or too large. */
-export async function readReport(file: string | number, options: ReadOptions): Promise<Report> {
+export async function readReport(file: string | number, options: ReadOptions, seconds = READ_SECONDS): Promise<Report> {
   if (running < THREADS) running++;
   else await new Promise<void>((resume) => waiting.push(resume));
   try {
-    const answer = await ask(file, options);
+    const answer = await ask(file, options, seconds);
     if ('fault' in answer) throw new ReportError(answer.fault, answer.isTooLarge);
     return answer.report;
   } finally {
@@ -24,18 +26,26 @@ export async function readReport(file: string | number, options: ReadOptions): P
   }
 }
 
-function ask(file: string | number, options: ReadOptions): Promise<Answer> {
+function ask(file: string | number, options: ReadOptions, seconds: number): Promise<Answer> {
   return new Promise((resolve, reject) => {
-    new Worker(new URL('./thread.js', import.meta.url), {
+    const worker = new Worker(new URL('./thread.js', import.meta.url), {
       workerData: { file, options },
       resourceLimits: { maxOldGenerationSizeMb: HEAP_MB },
-    })
+    });
+    const deadline = setTimeout(() => {
+      resolve({ fault: `takes more than ${seconds} seconds to read`, isTooLarge: true });
+      void worker.terminate();
+    }, seconds * 1000);
+    worker
       .once('message', resolve)
       .once('error', (error: NodeJS.ErrnoException) => {
         if (error.code !== 'ERR_WORKER_OUT_OF_MEMORY') return reject(error);
         resolve({ fault: `takes more than ${HEAP_MB} MB of memory to read`, isTooLarge: true });
       })
-      .once('exit', () => reject(new Error('the thread that reads reports ended without an answer')));
+      .once('exit', () => {
+        clearTimeout(deadline);
+        reject(new Error('the thread that reads reports ended without an answer'));
+      });
   });
 }
 

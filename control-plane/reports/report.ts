@@ -9,6 +9,7 @@ export function isSbom(format: Format): boolean {
 
 export const MAX_REPORT_BYTES = 128 * 1024 * 1024;
 export const MAX_ITEMS = 200_000;
+export const MAX_REPORT_NESTING = 256;
 export const BATCH_SIZE = 250;
 
 /** What is wrong with a report. The message is for whoever sent it, and never quotes its content. */

@@ -46,7 +46,7 @@ export function storable(text: string, maxLength: number): string {
 }
 
 export function severityOfScore(score: unknown): Severity | undefined {
-  const value = Number(score);
+  const value = typeof score === 'string' || typeof score === 'number' ? Number(score) : 0;
   if (!(value > 0 && value <= 10)) return undefined;
   return value >= 9 ? 'critical' : value >= 7 ? 'high' : value >= 4 ? 'medium' : 'low';
 }

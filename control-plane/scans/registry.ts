@@ -56,7 +56,8 @@ async function readJson(
   let size = 0;
   const count = (bytes: number): void => {
     size += bytes;
-    if (size > MAX_JSON_BYTES) throw new ScanFailure("the image's manifest or configuration is too large");
+    if (size > MAX_JSON_BYTES)
+      throw new ScanFailure(`the image's manifest or configuration is larger than ${MAX_JSON_BYTES / 2 ** 20} MiB`);
   };
   const text = String(await buffer(verified(forge, name, path, count, AbortSignal.timeout(60_000))));
   try {

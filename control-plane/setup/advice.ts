@@ -34,8 +34,10 @@ function behindItsProxy(home: string, settings: ServerSettings, forge: ForgeAddr
 }
 
 /** What the operator must do for clients to come through us. We do none of it, since each step interrupts service. */
-export function nextSteps(home: string, settings: ServerSettings, forge: ForgeAddress): string[] {
-  const serve = `Run "forgeward serve --home ${shellWord(home)}" as a service (see docs/serving.md).`;
+export function nextSteps(home: string, settings: ServerSettings, forge: ForgeAddress, hasUnit = false): string[] {
+  const serve = hasUnit
+    ? 'Run "systemctl daemon-reload", "systemctl enable forgeward" and "systemctl restart forgeward".'
+    : `Run "forgeward serve --home ${shellWord(home)}" as a service: --systemd writes its unit (see docs/serving.md).`;
   const steps = hasProxyInFront(forge)
     ? [serve, ...behindItsProxy(home, settings, forge)]
     : [...takingOverItsPort(home, forge), serve];

@@ -13,6 +13,7 @@ import { openKeyring } from '../services.ts';
 import { nextSteps } from './advice.ts';
 import { exposures, securePaths, serverAccount } from './files.ts';
 import { faultOfToken } from './forge-token.ts';
+import { ensureSqliteAddon } from './sqlite-addon.ts';
 
 export interface AttachRequest {
   home: string;
@@ -21,6 +22,8 @@ export interface AttachRequest {
   /** A site administrator's, in place of an account of our own. */
   token?: string;
   program?: string;
+  /** Whether it is to run from our systemd unit. */
+  hasUnit?: boolean;
   saveSettings(values: Record<string, string>): void;
 }
 
@@ -91,6 +94,8 @@ export async function attachToForge(
   const url = requireSupported(request, forge);
   const server = serverAccount(home, site);
 
+  // Now, since the server's user may not be able to.
+  if (!settings.FORGEWARD_DATABASE_URL) ensureSqliteAddon();
   const changes = await ensureToken(request, site, url);
   const missing = missingSettings(settings, forge, url);
   const saveSettings = (values: Record<string, string>) => asAccount(server, () => request.saveSettings(values));
@@ -102,6 +107,6 @@ export async function attachToForge(
   return {
     changes,
     warnings: [...intake.warnings, ...link.warnings, ...exposures(home, settings, site)],
-    steps: [...intake.steps, ...nextSteps(home, settings, forge)],
+    steps: [...intake.steps, ...nextSteps(home, settings, forge, request.hasUnit)],
   };
 }

@@ -6,6 +6,7 @@ import { examineEngines } from '../engines/doctor.ts';
 import { intakeCheck } from '../intake/doctor.ts';
 import { HEALTH_PATH } from '../listener/plain-pages.ts';
 import { examineAffectedFunctions } from '../reachability/doctor.ts';
+import { replicasCheck } from '../replicas/doctor.ts';
 import { requireUsableAddresses } from '../server.ts';
 import type { Services } from '../services.ts';
 import { unlistedSignInHeaders } from './attach.ts';
@@ -98,6 +99,7 @@ export const DOCTOR_CHECKS: DoctorCheck[] = [
   secrets,
   intakeCheck,
   accessSpoolCheck,
+  replicasCheck,
   examineAffectedFunctions,
   examineEngines,
 ];

@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import type { ServerSettings } from '../core/settings.ts';
 import { openServices, type Services } from '../services.ts';
+import { ensureSqliteAddon } from './sqlite-addon.ts';
 
 const REASONS: Record<string, string> = {
   ECONNREFUSED: 'nothing listens there',
@@ -10,6 +11,8 @@ const REASONS: Record<string, string> = {
   EACCES: 'permission denied',
   ER_ACCESS_DENIED_ERROR: 'it refused the user or the password',
   ER_DBACCESS_DENIED_ERROR: 'the user has no rights on it',
+  PUBLIC_KEY_RETRIEVAL_NOT_ALLOWED:
+    'the password needs TLS: add ?ssl=true to the URL, or on a network that you trust, ?allowPublicKeyRetrieval=true',
   ER_BAD_DB_ERROR: 'it does not exist; create it first',
   SQLITE_NOTADB: 'the file is not a database',
 };
@@ -34,10 +37,18 @@ function reasonOf(error: unknown): string {
   return REASONS[known] ?? known;
 }
 
-/** As `openServices`, but makes sure that the database answers, and tells an operator why it does not. */
-export async function openCheckedServices(home: string, settings: ServerSettings): Promise<Services> {
-  const failure = (cause: unknown): Error =>
-    new Error(`cannot use the database at ${nameOfDatabase(home, settings)}: ${reasonOf(cause)}`, { cause });
+export function databaseFailure(home: string, settings: ServerSettings, cause: unknown): Error {
+  return new Error(`cannot use the database at ${nameOfDatabase(home, settings)}: ${reasonOf(cause)}`, { cause });
+}
+
+/** As `openServices`, but tells an operator why the database does not answer, unless `isTolerated` accepts the error. */
+export async function openCheckedServices(
+  home: string,
+  settings: ServerSettings,
+  isTolerated?: (services: Services, error: unknown) => boolean,
+): Promise<Services> {
+  if (!settings.FORGEWARD_DATABASE_URL) ensureSqliteAddon();
+  const failure = (cause: unknown): Error => databaseFailure(home, settings, cause);
   const services = await openServices(home, settings).catch((error: Error) => {
     throw error instanceof URIError || error.name.startsWith('Sequelize') ? failure(error) : error;
   });
@@ -45,6 +56,7 @@ export async function openCheckedServices(home: string, settings: ServerSettings
     await services.db.sequelize.authenticate();
     return services;
   } catch (error) {
+    if (isTolerated?.(services, error)) return services;
     await services.db.close();
     throw failure(error);
   }

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { nextCursor } from '../http/paging.ts';
-import { idParameter, text, timestamp } from '../http/schemas.ts';
+import { HTTPS_ADDRESS, idParameter, text, timestamp } from '../http/schemas.ts';
 
 const format = z.enum(['json', 'ndjson']).describe('One envelope in a request, or up to 500 of them, one on each line');
 
@@ -12,7 +12,8 @@ const fields = {
     .refine(
       (url) => !URL.parse(url)?.username && !URL.parse(url)?.password,
       'must hold no user or password: use "authorization"',
-    ),
+    )
+    .meta({ pattern: HTTPS_ADDRESS }),
   secret: z.string().min(16).max(1000).describe('The key of the signatures. Never shown again'),
   authorization: z
     .string()

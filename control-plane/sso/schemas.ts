@@ -1,30 +1,37 @@
 import { X509Certificate } from 'node:crypto';
 import { z } from 'zod';
-import { text, timestamp } from '../http/schemas.ts';
+import { having, HTTPS_ADDRESS, text, timestamp } from '../http/schemas.ts';
 
-export const issuerUrl = text(500).refine((address) => {
-  const url = URL.parse(address);
-  return /^https?:\/\/[^\s?#]+$/i.test(address) && url !== null && !url.username && !url.password;
-}, 'expected an https address with no user, query or fragment');
+export const issuerUrl = text(500)
+  .refine((address) => {
+    const url = URL.parse(address);
+    return /^https?:\/\/[^\s?#]+$/i.test(address) && url !== null && !url.username && !url.password;
+  }, 'expected an https address with no user, query or fragment')
+  .meta({ pattern: String.raw`^[Hh][Tt][Tt][Pp][Ss]?://[^\s?#]+$` });
 
-const oidcInput = z.strictObject({
-  protocol: z.literal('oidc'),
-  issuer: issuerUrl.describe("Exactly as the provider's tokens give it in `iss`"),
-  client_id: text(255).optional().describe('For signing in; token exchange needs none'),
-  client_secret: z
-    .string()
-    .min(1)
-    .max(2000)
-    .nullish()
-    .describe(
-      'Stored encrypted. Left out, the stored one is kept if the issuer and client are the same; null removes it',
-    ),
-});
+const oidcInput = z
+  .strictObject({
+    protocol: z.literal('oidc'),
+    issuer: issuerUrl.describe("Exactly as the provider's tokens give it in `iss`"),
+    client_id: text(255).optional().describe('For signing in; token exchange needs none'),
+    client_secret: z
+      .string()
+      .min(1)
+      .max(2000)
+      .nullish()
+      .describe(
+        'Stored encrypted. Left out, the stored one is kept if the issuer and client are the same; null removes it',
+      ),
+  })
+  .meta({ if: having('client_id'), else: { properties: { client_secret: { type: 'null' } } } });
 
 const samlInput = z.strictObject({
   protocol: z.literal('saml'),
   entity_id: text(500).describe("The identity provider's entity id"),
-  sso_url: z.url({ protocol: /^https$/, error: 'expected an https address' }).max(2000),
+  sso_url: z
+    .url({ protocol: /^https$/, error: 'expected an https address' })
+    .max(2000)
+    .meta({ pattern: HTTPS_ADDRESS }),
   certificates: z
     .array(text(20_000).refine((given) => parseCertificates(given), 'expected X.509 certificates, in PEM or base64'))
     .min(1)

@@ -1,6 +1,7 @@
 import type { IncomingMessage } from 'node:http';
 import { MINUTE_MS } from '../core/clock.ts';
 import { coalesce } from '../core/coalesce.ts';
+import { isDatabaseOutage } from '../database/database.ts';
 import { Problem } from '../http/problems.ts';
 import { tokens } from '../migrations/0001-core.ts';
 import { perServices, type Services } from '../services.ts';
@@ -29,7 +30,13 @@ export async function authenticate(services: Services, request: IncomingMessage)
   }
 
   if (!token.last_used_at || now.getTime() - token.last_used_at.getTime() >= MINUTE_MS) {
-    await services.db.of(tokens).update({ id: token.id }, { last_used_at: now });
+    // A database that is full or read-only can still answer reads.
+    await services.db
+      .of(tokens)
+      .update({ id: token.id }, { last_used_at: now })
+      .catch((error: unknown) => {
+        if (!isDatabaseOutage(error)) throw error;
+      });
   }
   return {
     kind: token.kind,

@@ -3,6 +3,7 @@ import type { RowOf } from '../database/table.ts';
 import { defineJobKind, doublingBackOffMs } from '../jobs/kind.ts';
 import { enqueue } from '../jobs/queue.ts';
 import { forgeEvents, webhookDeliveries, webhooks } from '../migrations/0005-webhooks.ts';
+import { counters } from '../monitoring/counters.ts';
 import { type Attempt, sendAttempt } from '../outbound/attempt.ts';
 import type { Services } from '../services.ts';
 import { secretOf, urlOf, type Webhook } from './secrets.ts';
@@ -44,13 +45,19 @@ export const deliveryJob = defineJobKind<{ deliveryId: number; webhookId: number
     const attempt = await sendAttempt(services, message, job.signal);
     const next = afterAttempt(delivery, attempt, startedAt, clock.now());
     await job.transaction(() => db.of(webhookDeliveries).update({ id }, next));
+    counters(services).webhookAttempts.add(next.status);
     return next.next_attempt_at ? { retryAt: next.next_attempt_at } : undefined;
   },
   onFailure: ({ deliveryId }, services) => giveUp(services, deliveryId, "a fault in Forgeward; see the operator's log"),
 });
 
 /** The table of states. The last wait is cut short, so that the last attempt comes just as the window ends. */
-function afterAttempt(delivery: Delivery, attempt: Attempt, startedAt: Date, now: Date): Partial<Delivery> {
+function afterAttempt(
+  delivery: Delivery,
+  attempt: Attempt,
+  startedAt: Date,
+  now: Date,
+): Partial<Delivery> & { status: 'delivered' | 'retrying' | 'failed' } {
   const { id, outcome, statusCode, durationMs, redirects, error } = attempt;
   const logged = {
     id,

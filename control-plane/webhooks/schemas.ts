@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { EVENT_TYPES } from '../../plugin/events/types.ts';
 import { nextCursor, pageQuery } from '../http/paging.ts';
-import { idParameter, text, timestamp } from '../http/schemas.ts';
+import { HTTPS_ADDRESS, idParameter, text, timestamp } from '../http/schemas.ts';
 
 const destination = z
   .string()
@@ -11,7 +11,8 @@ const destination = z
     (url) => /^https:\/\/[^\s/]\S*$/i.test(url) && URL.canParse(url),
     'must be an address that starts with https://',
   )
-  .refine((url) => !URL.parse(url)?.username && !URL.parse(url)?.password, 'must not hold a user name or a password');
+  .refine((url) => !URL.parse(url)?.username && !URL.parse(url)?.password, 'must not hold a user name or a password')
+  .meta({ pattern: HTTPS_ADDRESS });
 
 const secret = z
   .string()

@@ -2,6 +2,7 @@ import { chmodSync, existsSync, statSync } from 'node:fs';
 import type { HookSettings } from '../../hooks/config.ts';
 import { deployHook } from '../../hooks/deploy.ts';
 import { hookPaths } from '../../hooks/home.ts';
+import { buildForMachine } from '../../hooks/machine-build.ts';
 import { barrierTo, nameOf } from '../host/accounts.ts';
 import { namesIn } from '../host/files.ts';
 import { pushCanary } from './canary.ts';
@@ -24,6 +25,9 @@ export interface Installed {
   changes: string[];
   warnings: string[];
 }
+
+const PORTABLE_ENGINE = 'the hook has the portable engine, which finds the same but is slower';
+const FOR_VECTORSCAN = 'With a C++ compiler and Vectorscan (Debian: g++, libvectorscan-dev), install again';
 
 /** Lets other users pass through a home that `mktemp`, say, made private. One that is in use keeps its mode. */
 export function openIfEmpty(home: string): void {
@@ -53,6 +57,7 @@ export function install({ home, settings, target, method: methodName }: InstallR
   const { launcher } = hookPaths(home);
   requireUsableHome(site, home);
 
+  const withoutVectorscan = buildForMachine(home);
   const { changed, engine } = deployHook({ home, settings, forgeUser: site.account });
   const changes = changed ? [`Copied the hook to ${launcher}`] : [];
 
@@ -71,6 +76,7 @@ export function install({ home, settings, target, method: methodName }: InstallR
     const { problems, warnings } = pushCanary(site);
     if (problems[0]) throw new Error(`${target.path} could not be protected: ${problems[0]}`);
     recordTarget(home, site.target);
+    if (withoutVectorscan) warnings.push(`${PORTABLE_ENGINE}: ${withoutVectorscan}. ${FOR_VECTORSCAN}`);
     return { method: method.name, engine, changes, warnings };
   } catch (error) {
     if (!previous.includes(method)) {

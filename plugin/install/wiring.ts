@@ -10,6 +10,7 @@ import {
   REPLACED_HOOKS_PATH,
   type Wiring,
 } from './methods.ts';
+import { waitForRunningPushes } from './running-pushes.ts';
 import { appIniOf, editAppIni, GIT_SECTION, gitSetting, setGitSetting } from './settings.ts';
 import type { Site } from './site.ts';
 
@@ -83,6 +84,7 @@ export function disconnect(site: Site, home: string, { scripts, settings }: Wiri
     if (restored) setGitSetting(site, REPLACED_HOOKS_PATH, undefined);
   }
 
+  if (Object.keys(scripts).length > 0) waitForRunningPushes(site);
   const folder = HOOKS_PATH in settings ? dispatcherFolder(site) : undefined;
   asAccount(site.account, () => {
     const leftOver = folder ? namesIn(folder).map((name) => join(folder, name)) : [];

@@ -30,7 +30,7 @@ async function emptyDataFolder(program) {
   }
 }
 
-/** A real MySQL server of its own. `createDatabase()` gives a URL; `stop()` and `start()` keep the data and the port. */
+/** A real MySQL server of its own. `createDatabase()` gives a URL; `stop()` kills it, `shutDown()` is orderly, and both keep the data and the port. */
 export async function startMysql(...options) {
   const program = await getProgram(MYSQL);
   const scratch = scratchFolder();
@@ -57,12 +57,18 @@ export async function startMysql(...options) {
     throw new Error(`mysqld exited ${server.exitCode}`);
   }
 
+  async function end(signal) {
+    if (server.kill(signal)) await once(server, 'exit');
+  }
+
   await start();
   return {
     start,
-    async stop() {
-      if (server.kill('SIGKILL')) await once(server, 'exit');
-    },
+    stop: () => end('SIGKILL'),
+    shutDown: () => end('SIGTERM'),
+    /** Makes it hang with its connections open, until `thaw()`. */
+    freeze: () => server.kill('SIGSTOP'),
+    thaw: () => server.kill('SIGCONT'),
     async createDatabase() {
       const name = `forgeward_${++databases}`;
       const connection = await connect();

@@ -8,7 +8,7 @@ const byName = <T extends z.ZodType>(value: T) => z.record(z.string(), value).de
 const wanted = byName(z.object({ version: z.string() }).transform(({ version }) => version));
 
 const lockfile = z.object({
-  lockfileVersion: z.coerce.string().regex(/^9(\.|$)/),
+  lockfileVersion: z.union([z.string(), z.number().transform(String)]).pipe(z.string().regex(/^9(\.|$)/)),
   importers: byName(z.object({ dependencies: wanted, devDependencies: wanted, optionalDependencies: wanted })),
   packages: byName(
     z.object({
@@ -26,11 +26,19 @@ const lockfile = z.object({
   ),
 });
 
+function yamlOf(text: string): unknown {
+  try {
+    // An earlier document, where there is one, locks pnpm itself.
+    const document = parseAllDocuments(text, { uniqueKeys: false, logLevel: 'error' }).at(-1);
+    return document?.errors.length === 0 && document.toJS();
+  } catch {
+    throw new Error('it is nested too deeply, or has an alias that cannot be resolved');
+  }
+}
+
 /** Reads pnpm-lock.yaml into pnpm's own layout: a store of packages, each beside links to its dependencies. */
 export function readPnpmLock(manifest: string, text: string): Installation {
-  // An earlier document, where there is one, locks pnpm itself.
-  const document = parseAllDocuments(text, { uniqueKeys: false }).at(-1);
-  const parsed = lockfile.safeParse(document?.errors.length === 0 && document.toJS());
+  const parsed = lockfile.safeParse(yamlOf(text));
   if (!parsed.success) throw new Error('it is not a lockfile of version 9');
   const { importers, packages, snapshots } = parsed.data;
   const folder = posix.dirname(manifest);

@@ -36,7 +36,7 @@ export function packageFetcher(registry: Registry, tree: string): (locked: Locke
     let bytes = 0;
     for await (const chunk of response.body ?? []) {
       bytes += chunk.length;
-      if (bytes > MAX_TARBALL_BYTES) throw new Error('it is too large');
+      if (bytes > MAX_TARBALL_BYTES) throw new Error(`it is larger than ${MAX_TARBALL_BYTES / 2 ** 20} MiB`);
       chunks.push(chunk);
     }
     return Buffer.concat(chunks);
@@ -53,12 +53,13 @@ export function packageFetcher(registry: Registry, tree: string): (locked: Locke
       const path = posix.join(folder, ...parts);
       const isProgram = isCode(path) || (!posix.extname(path) && size < 2 ** 16);
       treeBytes += size;
-      if (treeBytes > MAX_TREE_BYTES) throw new Error('the dependencies are too large');
+      if (treeBytes > MAX_TREE_BYTES)
+        throw new Error(`the dependencies are larger than ${MAX_TREE_BYTES / 2 ** 30} GiB`);
       if (type !== 'file' || parts.length === 0 || parts.includes('..') || !(isProgram || path.endsWith('.json'))) {
         entry.resume();
         continue;
       }
-      if (size > MAX_FILE_BYTES) throw new Error('one of its files is too large');
+      if (size > MAX_FILE_BYTES) throw new Error(`one of its files is larger than ${MAX_FILE_BYTES / 2 ** 20} MiB`);
       await writeInto(tree, path, await buffer(entry));
       if (isProgram) code.push(path);
     }

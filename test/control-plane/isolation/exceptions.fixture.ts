@@ -1,3 +1,4 @@
+import { drainSpool } from '../../../control-plane/push-protection/drain.ts';
 import { preparePolicy } from '../../../hooks/deploy.ts';
 import { rejectedEvent, writeToSpool } from '../push-support.ts';
 
@@ -7,6 +8,8 @@ async function rejectedPush({ site, org, marker }) {
   const event = rejectedEvent(org.slug, id, org.owner, marker);
   preparePolicy(site.home);
   writeToSpool(site, `${id}.json`, JSON.stringify(event));
+  // A request waits for the spool for only a few seconds.
+  await drainSpool(site.services);
   return { push_id: event.push_id };
 }
 

@@ -1,4 +1,4 @@
-import { existsSync, symlinkSync } from 'node:fs';
+import { existsSync, readdirSync, symlinkSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import ava from 'ava';
 import { stringify } from 'yaml';
@@ -242,4 +242,11 @@ test("function data comes from an alias or the operator's map, never from the re
   const home = folderWith({ 'affected-functions.json': [{ ...map[0], functions: ['a.b'] }] });
   t.deepEqual(await verdicts(files, { home, note: (line) => notes.push(line) }), ['reachable import']);
   t.regex(notes[0], /affected-functions\.json: 0\.functions\.0: expected the name of a function/);
+});
+
+test('the next analysis removes the scratch folder of one that was killed', async (t) => {
+  const home = folderWith({ 'scratch/scan-killed/tree-0/app.js': CALLS });
+  utimesSync(join(home, 'scratch/scan-killed'), 0, 0);
+  await analyse({ 'package.json': {} }, { home });
+  t.deepEqual(readdirSync(join(home, 'scratch')), []);
 });
