@@ -1,0 +1,60 @@
+// Real objects and credentials for Schemathesis, so that its requests reach the handlers.
+import { ROUTES, samplesIn } from '../control-plane/isolation/samples.ts';
+import { ok } from '../control-plane/partners/support.ts';
+import { tokens } from '../../control-plane/migrations/0001-core.ts';
+
+const FORGE_REDELIVERY = '/repos/{owner}/{repo}/hooks/{hook_id}/redelivery/{delivery_id}';
+
+/** Gives the `plan` that hooks.py reads, and each caller's token. */
+export async function buildWorld(site) {
+  const org = await site.createOrg();
+  const routes = ROUTES.filter(({ phase, access }) => phase !== 2 && access !== 'public');
+  const sampled = await samplesIn(site, org, routes, 'sample');
+  const samples = Object.fromEntries(
+    sampled.map(({ route, params, query, body }) => [route.name, { params, query, body }]),
+  );
+  const { holder: partner, rival } = sampled.find(({ route }) => route.name === 'GET /partner/me');
+  const create = (path, body) => ok(org.owner.api('POST', org.path + path, body));
+
+  // One day is within any lifetime that the organisation may be given as its limit.
+  const mint = async (user) => (await site.asUser(user, ['*'], 1)).token;
+  const credentials = {
+    OWNER_TOKEN: await mint(org.owner),
+    PARTNER_TOKEN: await mint(partner),
+    OPERATOR_TOKEN: await mint(await site.gitea.api.call('GET', '/user')),
+    FORGE_TOKEN: org.owner.forgeToken,
+  };
+  const newest = await site.services.db.of(tokens).findAll({}, { order: [['id', 'DESC']], limit: 3 });
+
+  const { client_id, client_secret } = await create('/oauth-clients', { name: 'sample', scopes: ['orgs:read'] });
+  const { token: subject_token } = await create('/runners/oidc-token', { ttl_seconds: 3600 });
+  Object.assign(samples, {
+    'POST /api/v1/oauth/token': { body: { grant_type: 'client_credentials', client_id, client_secret } },
+    'POST /api/v1/auth/token-exchange': { body: { subject_token, tenant_slug: org.slug, scopes: ['orgs:read'] } },
+    [`POST /api/v1${FORGE_REDELIVERY}`]: samples[`POST ${FORGE_REDELIVERY}`],
+  });
+  // A paused partner can register nothing, and a deal that is won gets no customer.
+  samples['PATCH /operator/partners/{id}'].params = { id: rival.partnerId };
+  samples['PATCH /operator/deals/{id}'].params = { id: await partner.approvedDeal() };
+
+  // This route takes any text as its id, so that a slip looks like another's deal.
+  const { params } = samples['POST /partner/deals/{dealId}/enterprise-request'];
+  params.dealId = String(params.dealId);
+  samples['POST /orgs/{slug}/exports'] = { body: {} };
+
+  const { org_slug } = await ok(partner.createCustomer(await partner.approvedDeal()));
+  const [owners] = await site.gitea.api.call('GET', `/orgs/${org_slug}/teams`);
+  await site.gitea.api.call('PUT', `/teams/${owners.id}/members/${org.owner.login}`);
+  samples['POST /orgs/{slug}/billing/setup-link'].params = { slug: org_slug };
+
+  const keep = { token_ids: newest.map(({ id }) => id), user_id: partner.id };
+  return { org, credentials, plan: { slug: org.slug, repo: 'hooked', samples, keep } };
+}
+
+/** The samples' own addresses are ones that a site without an allow-list refuses. */
+export async function aimSamplesAt({ owner: { api }, path }, url) {
+  for (const list of ['webhooks', 'siem/endpoints']) {
+    const listed = await ok(api('GET', `${path}/${list}`));
+    for (const { id } of listed[list.split('/').at(-1)]) await ok(api('PATCH', `${path}/${list}/${id}`, { url }));
+  }
+}
