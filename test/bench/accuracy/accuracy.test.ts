@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import test from 'ava';
 import { parse } from 'yaml';
 import { scratchFolder } from '../../support/scratch.ts';
-import { folderOf, halfOf } from './corpus.ts';
+import { folderOf } from './corpus.ts';
 import { measureFalseAlarms } from './false-alarms.ts';
 import { FORMATS } from './formats/index.ts';
 import { PASSPHRASE } from './keys.ts';
@@ -59,14 +59,14 @@ test('the first label that fits classes a block', (t) => {
 
 test('an unlabelled block misses the false-alarm target', async (t) => {
   const corpus = scratchFolder();
-  const pkg = { ecosystem: 'npm', name: 'sample', version: '1.0.0' };
+  const pkg = { half: 'tuning', ecosystem: 'npm', name: 'sample', version: '1.0.0' };
   mkdirSync(folderOf(corpus, pkg), { recursive: true });
   writeFileSync(join(folderOf(corpus, pkg), 'index.js'), 'export {};\n');
   const meetsTarget = (findings) =>
     measureFalseAlarms([{ name: 'stand-in', scan: async () => ({ findings, notices: [] }) }], {
       corpus,
       packages: [pkg],
-      halves: [halfOf(pkg)],
+      halves: [pkg.half],
     });
   t.true(await meetsTarget([]));
   t.false(await meetsTarget([{ path: 'index.js', line: 1, rule: 'jwt', action: 'block' }]));

@@ -15,9 +15,8 @@ const PARALLEL_DOWNLOADS = 4;
 const digest = (text) => createHash('sha256').update(text).digest();
 
 export const idOf = ({ ecosystem, name }) => `${ecosystem}:${name}`;
-export const halfOf = (pkg) => HALVES[digest(idOf(pkg))[0] % 2];
 export const folderOf = (corpus, pkg) =>
-  join(corpus, halfOf(pkg), `${pkg.ecosystem}-${pkg.name.replaceAll('/', '+')}@${pkg.version}`);
+  join(corpus, `${pkg.ecosystem}-${pkg.name.replaceAll('/', '+')}@${pkg.version}`);
 
 /** The paths of the regular files under a folder, relative to it. */
 export function filesUnder(folder) {
@@ -83,7 +82,7 @@ async function fetchPackage(corpus, pkg) {
 
 /** Fetches the packages that the corpus lacks. Throws if any fails: figures from a part would not be comparable. */
 export async function fetchCorpus(corpus, packages) {
-  for (const half of HALVES) fs.mkdirSync(join(corpus, half), { recursive: true });
+  fs.mkdirSync(corpus, { recursive: true });
   const waiting = packages.filter((pkg) => !fs.existsSync(folderOf(corpus, pkg)));
   const failures = [];
   const download = async () => {

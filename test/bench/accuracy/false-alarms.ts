@@ -1,6 +1,6 @@
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
-import { fetchCorpus, filesUnder, folderOf, halfOf, idOf } from './corpus.ts';
+import { fetchCorpus, filesUnder, folderOf, idOf } from './corpus.ts';
 import { classifier, committedLabels } from './labels.ts';
 import { groupBy, printList, printTable } from './report.ts';
 
@@ -62,7 +62,7 @@ function listFindings(half, { scanner, blocks, warnings, notices }, listWarnings
 /** Prints each scanner's findings on the halves, and says whether the first meets the targets on them together. */
 export async function measureFalseAlarms(scanners, { corpus, packages, halves, listWarnings }) {
   const classify = classifier(committedLabels());
-  const packagesIn = (half) => packages.filter((pkg) => halfOf(pkg) === half);
+  const packagesIn = (half) => packages.filter((pkg) => pkg.half === half);
   await fetchCorpus(corpus, halves.flatMap(packagesIn));
 
   const parts = [];

@@ -6,7 +6,7 @@
 # A package's first label that fits applies. A block that no label fits counts as false.
 # Labels of mistakes that the pack no longer makes stay, so that earlier results can be checked.
 
-# The held-out half
+# The tuning half
 npm:firebase-tools:
   - [lib/api.js, github-hex-secret, real, the tool's own OAuth client secret]
 npm:twilio:
@@ -27,7 +27,12 @@ go:k8s.io/kubernetes:
 go:k8s.io/client-go:
   - ["**", "*private-key", real, test keys that parse]
 go:github.com/hashicorp/terraform:
-  - [internal/lang/funcs/crypto_test.go:774, "*private-key", false, a key with a line cut out]
+  - [
+      internal/lang/funcs/crypto_test.go:774,
+      "*private-key",
+      real,
+      a damaged key that still holds a factor of its modulus,
+    ]
   - ["**", pgp-private-key, real, test keys with whole OpenPGP packets]
   - ["**", "*private-key", real, test keys that parse or are whole encrypted or SSH structures]
 go:github.com/hashicorp/consul:
@@ -69,7 +74,7 @@ python:tornado:
 python:moto:
   - ["**", "*private-key", real, test keys that parse]
 python:apache-libcloud:
-  - ["**/pkey_invalid.*", "*", false, a key damaged on purpose]
+  - ["**/pkey_invalid.*", "*", real, a damaged key that still holds a factor of its modulus]
   - ["**", google-service-account-key, real, a key that parses]
   - ["**", "*private-key", real, test keys that parse or are whole encrypted or SSH structures]
 python:pyjwt:
@@ -89,9 +94,8 @@ python:yt-dlp:
   - [yt_dlp/extractor/shahid.py:20, aws-secret-access-key, false, "an API Gateway key, not a secret access key"]
   - [yt_dlp/extractor/*, "{aws-*,google-api-key,json-web-token}", real, sites' own keys and signed tokens]
 
-# The tuning half
 npm:ssh2:
-  - [test/fixtures/bad_rsa_private_key, "*private-key", false, a key with a line cut out]
+  - [test/fixtures/bad_rsa_private_key, "*private-key", real, a damaged key that still holds a factor of its modulus]
   - [test/fixtures/**/*ppk*, putty-private-key, real, whole PuTTY test keys]
   - ["**", "*private-key", real, test keys that parse or are whole encrypted or SSH structures]
 go:github.com/docker/docker:
@@ -162,3 +166,92 @@ python:pycryptodome:
   - ["**", "*private-key", real, test keys that parse or are whole encrypted or SSH structures]
 python:ansible:
   - ["**/datadog_event.py", datadog-api-key, false, Datadog's documented example]
+
+# The held-out half
+npm:netlify-cli:
+  - [dist/**, json-web-token, real, signed tokens for local emulation]
+npm:square:
+  - ["**", square-oauth-secret, false, Square's documented example]
+go:github.com/markbates/goth:
+  - ["**", "*private-key", real, test keys that parse or are whole encrypted or OpenPGP structures]
+go:github.com/miekg/dns:
+  - ["**", "*private-key", real, test keys that parse or are whole encrypted or OpenPGP structures]
+go:github.com/ory/fosite:
+  - [introspection_request_handler.go, http-bearer-token, false, the example of RFC 7662]
+  - ["**", "*private-key", real, test keys that parse or are whole encrypted or OpenPGP structures]
+go:github.com/ProtonMail/go-crypto:
+  - ["**", "*private-key", real, test keys that parse or are whole encrypted or OpenPGP structures]
+go:github.com/quic-go/quic-go:
+  - ["**", "*private-key", real, test keys that parse or are whole encrypted or OpenPGP structures]
+go:github.com/sigstore/cosign/v3:
+  - ["**", json-web-token, real, signed tokens in tests]
+  - ["**", "*private-key", real, test keys that parse or are whole encrypted or OpenPGP structures]
+go:github.com/snowflakedb/gosnowflake:
+  - ["**", json-web-token, real, signed tokens in tests]
+  - ["**", "*private-key", real, test keys that parse or are whole encrypted or OpenPGP structures]
+go:github.com/syncthing/syncthing:
+  - ["**", "*private-key", real, test keys that parse or are whole encrypted or OpenPGP structures]
+go:github.com/zitadel/oidc/v3:
+  - ["**", json-web-token, real, signed tokens in tests]
+  - ["**", "*-json-web-key", real, whole test keys]
+  - ["**", "*private-key", real, test keys that parse or are whole encrypted or OpenPGP structures]
+go:go.temporal.io/sdk:
+  - [.github/**, github-hex-secret, false, the commit of a pinned action]
+go:gocloud.dev:
+  - [blob/s3blob/testdata/**, aws-access-key-id, real, a key id in recorded answers]
+go:tailscale.com:
+  - [.github/**, github-hex-secret, false, the commit of a pinned action]
+  - ["**", "*private-key", real, test keys that parse or are whole encrypted or OpenPGP structures]
+go:github.com/argoproj/argo-events:
+  - [docs/**, kubernetes-secret, false, a stock password in a walk-through]
+go:github.com/Azure/azure-sdk-for-go/sdk/storage/azblob:
+  - ["**/*_test.go", azure-*, lookalike, random keys and signatures in tests]
+go:github.com/cert-manager/cert-manager:
+  - ["**", "*private-key", real, test keys that parse or are whole encrypted or OpenPGP structures]
+go:github.com/ClickHouse/clickhouse-go/v2:
+  - ["**", "*private-key", real, test keys that parse or are whole encrypted or OpenPGP structures]
+go:github.com/cloudflare/cfssl:
+  - [helpers/testdata/messed_up_priv_key.pem, "*", real, a damaged key that still holds a factor of its modulus]
+  - ["{ocsp/testdata/server_broken.key,testdata/garbage.key}", "*", false, a part of a key without its modulus]
+  - ["**", "*private-key", real, test keys that parse or are whole encrypted or OpenPGP structures]
+go:github.com/crewjam/saml:
+  - ["**", json-web-token, real, signed tokens in tests]
+  - ["**", "*private-key", real, test keys that parse or are whole encrypted or OpenPGP structures]
+go:github.com/dapr/components-contrib:
+  - [pubsub/jetstream/*_test.go, nats-seed, lookalike, a random seed in a test]
+  - [state/oracledatabase/*_test.go, url-password, lookalike, a chosen password for a real host in a comment]
+  - ["**", "*-json-web-key", real, whole test keys]
+  - ["**", "*private-key", real, test keys that parse or are whole encrypted or OpenPGP structures]
+go:github.com/getsentry/sentry-go:
+  - [.github/**, github-hex-secret, false, the commit of a pinned action]
+go:github.com/gofiber/fiber/v3:
+  - ["**", "*private-key", real, test keys that parse or are whole encrypted or OpenPGP structures]
+go:github.com/gophercloud/gophercloud/v2:
+  - ["**", "*private-key", real, test keys that parse or are whole encrypted or OpenPGP structures]
+go:github.com/goreleaser/goreleaser/v2:
+  - [internal/pipe/git/git_test.go, url-password, lookalike, a random token in a test]
+  - ["**", "*private-key", real, test keys that parse or are whole encrypted or OpenPGP structures]
+go:github.com/jaegertracing/jaeger:
+  - ["**", "*private-key", real, test keys that parse or are whole encrypted or OpenPGP structures]
+go:github.com/labstack/echo/v4:
+  - ["**", "*private-key", real, test keys that parse or are whole encrypted or OpenPGP structures]
+go:github.com/microsoft/go-mssqldb:
+  - ["**", "*private-key", real, test keys that parse or are whole encrypted or OpenPGP structures]
+go:github.com/oauth2-proxy/oauth2-proxy/v7:
+  - [contrib/local-environment/**, "{der-private-key,gitea-oauth-secret}", real, credentials of a local test stack]
+go:github.com/open-policy-agent/opa:
+  - [docs/**, json-web-token, false, the project's documented examples]
+  - ["**", json-web-token, real, signed tokens in tests]
+  - ["**", "*-json-web-key", real, whole test keys]
+  - ["**", "*private-key", real, test keys that parse or are whole encrypted or OpenPGP structures]
+python:certbot:
+  - ["**", "*private-key", real, test keys that parse or are whole encrypted or OpenPGP structures]
+python:djangorestframework:
+  - [rest_framework/authentication.py, http-bearer-token, false, the library's documented example]
+python:python-jose:
+  - ["**", json-web-token, false, the library's documented examples]
+python:streamlink:
+  - [streamlink/plugins/*, google-api-key, real, a site's own key]
+python:gallery-dl:
+  - [gallery_dl/extractor/*, google-api-key, real, sites' own keys]
+  - ["**/man5/*", http-bearer-token, lookalike, a random token in a manual]

@@ -1,10 +1,10 @@
-const pinned = (ecosystem, list) =>
+const pinned = (half, ecosystem, list) =>
   list
     .trim()
     .split(/\s+/)
     .map((entry) => {
       const at = entry.lastIndexOf('@');
-      return { ecosystem, name: entry.slice(0, at), version: entry.slice(at + 1) };
+      return { half, ecosystem, name: entry.slice(0, at), version: entry.slice(at + 1) };
     });
 
 const NPM = `
@@ -53,4 +53,55 @@ const PYTHON = `
   stripe@11.1.0 slack-sdk@3.33.1 pymongo@4.10.1 redis@5.1.1 datadog-api-client@2.29.0 yt-dlp@2024.10.7
 `;
 
-export const PACKAGES = [...pinned('npm', NPM), ...pinned('go', GO), ...pinned('python', PYTHON)];
+// No rule may be changed with these in view before their first result is written down.
+const HELD_OUT_NPM = `
+  gatsby@5.16.1 nuxt@4.6.4 vite@8.4.2 rollup@4.70.0 mocha@12.0.3 cypress@15.3.0 storybook@10.6.9 expo@58.1.1
+  netlify-cli@27.10.2 vercel@64.0.2 wrangler@4.171.0 aws-cdk-lib@2.278.0 @aws-amplify/auth@6.21.1
+  @google-cloud/storage@8.4.0 @google-cloud/pubsub@6.4.1 google-auth-library@11.3.4 @azure/msal-browser@5.31.0
+  @azure/keyvault-secrets@4.12.0 @azure/service-bus@7.10.0 @okta/okta-auth-js@8.0.1 next-auth@4.24.15
+  oidc-client-ts@3.5.0 keycloak-js@26.2.4 passport-saml@3.2.4 node-jose@2.2.0 bcryptjs@3.0.3 elliptic@6.6.1
+  viem@2.58.8 @prisma/client@7.10.1 drizzle-orm@0.45.4 mssql@12.7.16 tedious@20.3.9 kafkajs@2.2.4 amqplib@2.3.1
+  @elastic/elasticsearch@9.5.1 neo4j-driver@6.3.0 algoliasearch@5.65.1 contentful@11.12.10 mailgun.js@14.0.1
+  braintree@3.40.0 square@46.0.0 plaid@47.0.0 @shopify/shopify-api@15.0.0 telegraf@4.16.3 newrelic@14.5.1
+  dd-trace@6.21.0 langchain@1.6.7 @strapi/strapi@5.61.0 parse-server@9.10.0 renovate@44.121.2 pm2@7.0.4
+  socket.io@4.8.4 request@2.88.2 mapbox-gl@3.32.0 plotly.js@4.1.1 ag-grid-community@36.2.0 tinymce@8.9.2 jquery@4.0.0
+  date-fns@4.4.0
+`;
+
+const HELD_OUT_GO = `
+  github.com/markbates/goth@v1.82.0 github.com/miekg/dns@v1.1.73 github.com/ory/fosite@v0.49.0
+  github.com/ProtonMail/go-crypto@v1.5.2 github.com/pulumi/pulumi/sdk/v3@v3.277.0 github.com/quic-go/quic-go@v0.66.0
+  github.com/sigstore/cosign/v3@v3.1.1 github.com/snowflakedb/gosnowflake@v1.19.1
+  github.com/syncthing/syncthing@v1.30.0 github.com/zitadel/oidc/v3@v3.53.0 go.temporal.io/sdk@v1.51.0
+  gocloud.dev@v0.49.0 sigs.k8s.io/controller-runtime@v0.25.3 tailscale.com@v1.102.5 vitess.io/vitess@v0.24.4
+  entgo.io/ent@v0.14.6 github.com/argoproj/argo-events@v1.9.12
+  github.com/Azure/azure-sdk-for-go/sdk/storage/azblob@v1.8.4 github.com/bwmarrin/discordgo@v0.28.1
+  github.com/cert-manager/cert-manager@v1.21.3 github.com/ClickHouse/clickhouse-go/v2@v2.51.0
+  github.com/cloudflare/cfssl@v1.6.5 github.com/cockroachdb/pebble/v2@v2.1.7 github.com/crewjam/saml@v0.6.3
+  github.com/dapr/components-contrib@v1.18.0 github.com/getsentry/sentry-go@v0.50.0 github.com/gofiber/fiber/v3@v3.7.0
+  github.com/google/go-containerregistry@v0.22.1 github.com/gophercloud/gophercloud/v2@v2.16.0
+  github.com/goreleaser/goreleaser/v2@v2.17.0 github.com/IBM/sarama@v1.62.0 github.com/jaegertracing/jaeger@v1.75.0
+  github.com/labstack/echo/v4@v4.16.6 github.com/libp2p/go-libp2p@v0.52.0 github.com/microsoft/go-mssqldb@v1.12.0
+  github.com/moby/buildkit@v0.35.1 github.com/oauth2-proxy/oauth2-proxy/v7@v7.15.6
+  github.com/open-policy-agent/opa@v1.22.4
+`;
+
+const HELD_OUT_PYTHON = `
+  mlflow@3.18.0 dagster@1.13.28 prefect@3.9.1 dbt-core@1.12.6 great-expectations@1.24.1 databricks-sdk@0.162.0
+  elasticsearch@9.5.1 psycopg@3.3.9 pymysql@1.2.4 kombu@5.7.0 pika@1.4.4 django-allauth@65.21.1
+  djangorestframework@3.18.3 wagtail@8.0.1 authlib@1.9.6 social-auth-core@7.0.0 python-jose@3.5.0 msal@1.39.0
+  pysaml2@7.5.5 ldap3@2.9.1 hvac@2.4.0 asyncssh@2.24.1 certbot@5.8.0 tweepy@4.17.0 python-telegram-bot@22.8
+  discord-py@2.7.1 pygithub@2.10.0 python-gitlab@8.6.0 jira@3.10.5 sendgrid@6.12.5 sentry-sdk@2.75.0
+  huggingface-hub@2.4.0 llama-index-core@0.14.25 streamlit@1.67.0 gradio@6.31.0 nltk@3.10.4
+  openstacksdk@4.22.0 oci@2.189.0 linode-api4@5.48.0 ccxt@4.5.90 web3@8.0.0 httpx@0.28.1 werkzeug@3.1.9
+  streamlink@8.6.3 gallery-dl@1.32.18
+`;
+
+export const PACKAGES = [
+  pinned('tuning', 'npm', NPM),
+  pinned('tuning', 'go', GO),
+  pinned('tuning', 'python', PYTHON),
+  pinned('held-out', 'npm', HELD_OUT_NPM),
+  pinned('held-out', 'go', HELD_OUT_GO),
+  pinned('held-out', 'python', HELD_OUT_PYTHON),
+].flat();

@@ -1,6 +1,7 @@
 // Each scanner takes a folder and gives its findings as { path, line, lastLine, rule, action }, without values.
 import { readFileSync } from 'node:fs';
 import { join, relative, resolve } from 'node:path';
+import { withoutRepeatedWarnings } from '../../../hooks/verdict.ts';
 import { builtInScanner } from '../../../signatures/index.ts';
 import { mustRun, run } from '../../support/run.ts';
 import { scratchFolder } from '../../support/scratch.ts';
@@ -15,7 +16,7 @@ export function forgeward() {
       const notices = [];
       for (const path of filesUnder(folder)) {
         const result = scanner.scan(readFileSync(join(folder, path)));
-        for (const { rule, line } of result.matches)
+        for (const { rule, line } of withoutRepeatedWarnings(result.matches, { actionOf: ({ action }) => action }))
           findings.push({ path, line, lastLine: line, rule: rule.id, action: rule.action });
         for (const { reason } of result.notices) notices.push({ path, reason });
       }
