@@ -2,11 +2,11 @@ import { startGitea } from '../support/gitea.ts';
 import { atMost, timeRatio } from './harness/figures.ts';
 import { interleave } from './harness/rounds.ts';
 import { longHistory } from './pushes/history.ts';
-import { commitLeak, pushRejected, requireVectorscan } from './pushes/servers.ts';
+import { leakedLine, pushRejected, requireVectorscan } from './pushes/servers.ts';
 
 /** A three-file push onto a long history, over HTTP. Protection covers a whole forge, so the baseline is a second one. */
-export default async function* () {
-  const history = await longHistory();
+export default async function* ({ commits, rounds = 80 }) {
+  const history = await longHistory(commits);
   const forges = [];
   const startForge = async () => {
     const gitea = await startGitea();
@@ -22,10 +22,10 @@ export default async function* () {
     requireVectorscan(await guarded.gitea.protect());
     const { ours, without } = await interleave(
       { ours: () => history.push(guarded.url), without: () => history.push(stock.url) },
-      { rounds: 80, prepare: () => history.commitThreeFiles() },
+      { rounds, prepare: () => history.commitThreeFiles() },
     );
-    await pushRejected(history.path, guarded.url, await commitLeak(history));
-    yield timeRatio('Clean three-file push through Gitea, over one without our hook', ours, without, atMost(1.25));
+    await pushRejected(history.path, guarded.url, await history.commitThreeFiles(leakedLine()));
+    yield timeRatio('Clean three-file push through Gitea, over one without our hook', ours, without, atMost(1.15));
   } finally {
     for (const gitea of forges) await gitea.stop();
   }

@@ -1,10 +1,10 @@
 import { randomBytes } from 'node:crypto';
-import { rmSync, writeFileSync } from 'node:fs';
-import { basename, join } from 'node:path';
+import { rmSync } from 'node:fs';
+import { basename } from 'node:path';
 import { mustRun } from '../support/run.ts';
-import { scratchFolder } from '../support/scratch.ts';
 import { atMost, figure, MB } from './harness/figures.ts';
-import { peakMemory } from './harness/processes.ts';
+import { isHook, peakMemory } from './harness/processes.ts';
+import { commitOfOneFile } from './pushes/history.ts';
 import { addOurHook, bareRepository, leakedLine, pushRejected } from './pushes/servers.ts';
 import { sourceText } from './pushes/sources.ts';
 
@@ -14,26 +14,17 @@ const CONTENTS = { 'source text': sourceText, 'random bytes': randomBytes };
 const UNPACK_LIMITS = { loose: 100, packed: 1 };
 
 /** Commits the content with a credential after it, and gives the place that only a scan of the whole can name. */
-async function commitLargeFile(path, content) {
+async function commitLargeFile(content) {
   const whole = Buffer.concat([content, Buffer.from(`\n${leakedLine()}`)]);
   let lines = 0;
   for (let at = whole.indexOf(10); at !== -1; at = whole.indexOf(10, at + 1)) lines++;
-  writeFileSync(join(path, 'large.dat'), whole);
-  // Written straight to a pack, which each push then reuses without compressing it again.
-  const git = (...args) => mustRun('git', ['-c', 'core.bigFileThreshold=1m', ...args], { cwd: path });
-  await git('init', '--quiet', '--initial-branch=main');
-  await git('-c', 'core.compression=1', 'add', 'large.dat');
-  await git('commit', '--quiet', '--message', 'Add a large file');
-  return `large.dat:${lines}`;
+  return { path: await commitOfOneFile(whole), place: `large.dat:${lines}` };
 }
-
-const isHook = (command) => /^\S*sh \S*pre-receive/.test(command);
 
 export default async function* () {
   const server = await addOurHook(await bareRepository());
   for (const [kind, make] of Object.entries(CONTENTS)) {
-    const path = scratchFolder();
-    const place = await commitLargeFile(path, make(FILE_BYTES));
+    const { path, place } = await commitLargeFile(make(FILE_BYTES));
     for (const [storage, limit] of Object.entries(UNPACK_LIMITS)) {
       await mustRun('git', ['config', 'receive.unpackLimit', String(limit)], { cwd: server });
       const peaks = await peakMemory(() => pushRejected(path, server, place), isHook);

@@ -1,18 +1,11 @@
 import { atMost, timeRatio } from './harness/figures.ts';
-import { interleave } from './harness/rounds.ts';
-import { longHistory } from './pushes/history.ts';
-import { addEmptyNodeHook, addOurHook, bareRepository, commitLeak, pushRejected } from './pushes/servers.ts';
+import { smallPushes } from './pushes/small-push.ts';
 
 /** A three-file push onto a long history, to a bare repository. */
-export default async function* () {
-  const history = await longHistory();
-  const baseline = addEmptyNodeHook(await bareRepository(history.path));
-  const guarded = await addOurHook(await bareRepository(history.path));
-
-  const { ours, empty } = await interleave(
-    { ours: () => history.push(guarded), empty: () => history.push(baseline) },
-    { rounds: 100, prepare: () => history.commitThreeFiles() },
-  );
-  await pushRejected(history.path, guarded, await commitLeak(history));
-  yield timeRatio('Clean three-file push, over an empty Node hook', ours, empty, atMost(1.6));
+export default async function* ({ commits, rounds = 100 }) {
+  const pushes = await smallPushes({ commits });
+  const clean = await pushes.clean(rounds);
+  yield timeRatio('Clean small push, over an empty Node hook', clean.ours, clean.empty, atMost(1.3));
+  const rejected = await pushes.rejected(rounds);
+  yield timeRatio('Rejected small push, over an empty Node hook', rejected.ours, rejected.empty, atMost(1.6));
 }

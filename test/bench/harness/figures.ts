@@ -1,5 +1,3 @@
-import { formatTable } from '../../../cli/table.ts';
-
 export const MB = 1e6;
 
 export const atMost = (limit) => ({ text: `at most ${limit}`, holds: (value) => value <= limit });
@@ -18,14 +16,27 @@ export function timeRatio(measure, over, under, target) {
   return figure(measure, over.wallMs / under.wallMs, { target, detail });
 }
 
+/** The ratio of two median times of the hook alone, with those of the whole pushes beside it. */
+export function hookRatio(measure, over, under, target) {
+  const pair = (key) => `${over[key].toFixed(0)} / ${under[key].toFixed(0)} ms`;
+  const both = (key) => `${pair(key)} = ${(over[key] / under[key]).toFixed(2)}`;
+  const detail = `hook ${pair('hookMs')}; its CPU ${both('hookCpuMs')}; push ${both('wallMs')}`;
+  return figure(measure, over.hookMs / under.hookMs, { target, detail });
+}
+
 export function isMissed({ value, target }) {
   return target !== undefined && !target.holds(value);
 }
 
+/** In Markdown, as the docs have it. */
 export function tableOf(figures) {
   const rows = figures.map((row) => {
     const verdict = row.target ? [row.target.text, isMissed(row) ? 'NO' : 'yes'] : ['', ''];
     return [row.measure, row.shown, ...verdict, row.detail];
   });
-  return formatTable(['Measure', 'Figure', 'Target', 'Met', 'Detail'], rows);
+  const header = ['Measure', 'Figure', 'Target', 'Met', 'Detail'];
+  const widths = header.map((_, column) => Math.max(...[header, ...rows].map((row) => row[column].length)));
+  return [header, widths.map((width) => '-'.repeat(width)), ...rows]
+    .map((row) => `| ${row.map((cell, column) => cell.padEnd(widths[column])).join(' | ')} |`)
+    .join('\n');
 }

@@ -38,6 +38,8 @@ export function childrenCpuMs() {
   return (ticks + ticksOf(process.pid).endedChildren) * TICK_MS;
 }
 
+export const isHook = (command) => /^\S*sh \S*pre-receive/.test(command);
+
 /**
  * Runs `work` and gives `{ command, bytes }`, largest first, for each process at or below one whose command line
  * `isRoot` accepts. `bytes` is the kernel's high-water mark of resident memory, so a peak between samples counts.

@@ -11,13 +11,15 @@ export function percentile(values, fraction) {
 export async function timed(work) {
   const cpuBefore = childrenCpuMs();
   const start = performance.now();
-  await work();
-  return { wallMs: performance.now() - start, cpuMs: childrenCpuMs() - cpuBefore };
+  const result = await work();
+  const { hookMs, hookCpuMs } = result ?? {};
+  return { wallMs: performance.now() - start, cpuMs: childrenCpuMs() - cpuBefore, hookMs, hookCpuMs };
 }
 
 /**
  * Runs every contender once a round, so that a machine's changing load falls on all alike. Contenders must throw when
- * their work fails. `prepare` runs untimed before each round. Gives `{ wallMs, cpuMs, samples }` by contender.
+ * their work fails. `prepare` runs untimed before each round. Gives `{ wallMs, cpuMs, samples }` by contender,
+ * and `hookMs` and `hookCpuMs` where the contender returns them.
  */
 export async function interleave(contenders, { rounds, warmUps = 3, prepare = async () => {} }) {
   const names = Object.keys(contenders);
@@ -36,7 +38,11 @@ export async function interleave(contenders, { rounds, warmUps = 3, prepare = as
 
 /** The median wall time, but the mean CPU time: Linux reports it in steps of 10 ms, which only a mean evens out. */
 function summarise(samples) {
-  const wallTimes = samples.map(({ wallMs }) => wallMs);
+  const median = (key) =>
+    percentile(
+      samples.map((sample) => sample[key]),
+      0.5,
+    );
   const cpuMs = samples.reduce((sum, sample) => sum + sample.cpuMs, 0) / samples.length;
-  return { wallMs: percentile(wallTimes, 0.5), cpuMs, samples };
+  return { wallMs: median('wallMs'), hookMs: median('hookMs'), hookCpuMs: median('hookCpuMs'), cpuMs, samples };
 }

@@ -1,18 +1,36 @@
-import { writeFileSync } from 'node:fs';
+import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { crc32 } from 'node:zlib';
 import { shellQuote } from '../../../hooks/launcher.ts';
 import { expandExample } from '../../../signatures/examples.ts';
 import { FORGEWARD, mustRun, run } from '../../support/run.ts';
 import { scratchFolder } from '../../support/scratch.ts';
 
-export const leakedLine = () => `TOKEN=${expandExample('ghp_{{alnum:36}}', 1)}\n`;
+const BASE62 = '0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz';
+let leaks = 0;
+
+/** A new made-up GitHub token, with the checksum that some scanners require. */
+export function leakedLine() {
+  const body = expandExample('{{alnum:30}}', ++leaks);
+  const checksum = [5, 4, 3, 2, 1, 0].map((place) => BASE62[Math.floor(crc32(body) / 62 ** place) % 62]).join('');
+  return `TOKEN=ghp_${body}${checksum}\n`;
+}
 
 /** A bare repository with no hook: empty, or a clone of `source`. */
 export async function bareRepository(source) {
   const path = join(scratchFolder(), 'server.git');
   const create = source ? ['clone', '--bare', source] : ['init', '--bare', '--initial-branch=main'];
   await mustRun('git', [...create, '--quiet', path]);
+  await mustRun('git', ['config', 'receive.autogc', 'false'], { cwd: path });
   return path;
+}
+
+/** Takes away every object and branch, so that the next push is a first one. */
+export function emptyRepository(path) {
+  for (const folder of ['objects', 'refs/heads']) {
+    rmSync(join(path, folder), { recursive: true });
+    mkdirSync(join(path, folder));
+  }
 }
 
 /** The least that any hook written for Node can cost, with the start-up savings that our launcher makes. */
@@ -29,7 +47,9 @@ export function addEmptyNodeHook(repository) {
 }
 
 export async function addOurHook(repository) {
-  const args = [FORGEWARD, 'install', '--repo', repository, '--home', join(scratchFolder(), 'home')];
+  const home = join(scratchFolder(), 'home');
+  // As a file whatever the version of git, like the hooks that it is compared with.
+  const args = [FORGEWARD, 'install', '--repo', repository, '--home', home, '--method', 'hook-file'];
   requireVectorscan(await mustRun(process.execPath, args));
   return repository;
 }
@@ -44,12 +64,4 @@ export function requireVectorscan(installerOutput) {
 export async function pushRejected(workingCopy, url, place) {
   const { code, output } = await run('git', ['push', url, 'main'], { cwd: workingCopy });
   if (code === 0 || !output.includes(place)) throw new Error(`expected a rejection for ${place}, and got:\n${output}`);
-}
-
-/** Commits a credential, and gives its place. */
-export async function commitLeak({ path, git }) {
-  writeFileSync(join(path, 'deploy.env'), leakedLine());
-  await git('add', 'deploy.env');
-  await git('commit', '--quiet', '--message', 'Add settings');
-  return 'deploy.env:1';
 }
