@@ -15,5 +15,8 @@ export interface HookConfig extends HookSettings {
   pin: PackPin;
 }
 
+/** The variable in which the launcher passes on the gate's stamp, when the gate needs a new permit. */
+export const STAMP_VARIABLE = 'FORGEWARD_GATE_STAMP';
+
 /** The lines that the hook writes to its launcher, which acts on the last. */
 export const SIGNALS = { suspect: 'suspect', accepted: 'accepted', rejected: 'rejected' } as const;

@@ -14,7 +14,7 @@ import {
 import { dirname, join, resolve } from 'node:path';
 import type { EngineName } from '../signatures/engines/engine.ts';
 import { BUILT_PACK_FOLDER } from '../signatures/index.ts';
-import { openPack, readPin } from '../signatures/pack-files.ts';
+import { openPack, PACK_FILES, readPin } from '../signatures/pack-files.ts';
 import type { HookSettings } from './config.ts';
 import { hookPaths } from './home.ts';
 import { launcherScript, parseLauncher } from './launcher.ts';
@@ -51,7 +51,7 @@ export function deployHook({ home, settings, forgeUser }: Deployment): { changed
   const changes = [
     preparePolicy(home, forgeUser),
     ...[dirname(paths.releases), paths.releases, release].map((folder) => ensureFolder(folder, 0o755)),
-    ...[...files].map(([name, content]) => ensureFile(join(release, name), content, 0o644)),
+    ...[...files].map(([name, content]) => ensureFile(join(release, name), content, modeOf(name))),
     recompileOperatorRules(home),
   ];
   const node = nodeFor(forgeUser, dirname(paths.launcher));
@@ -63,6 +63,8 @@ export function deployHook({ home, settings, forgeUser }: Deployment): { changed
   }
   return { changed: changes.includes(true), engine: openPack(release, pin).engine.name };
 }
+
+const modeOf = (name: string): number => (name === PACK_FILES.gate ? 0o755 : 0o644);
 
 /** A push may still be running on an earlier release, and in the failure mode `allow` would pass if its files went. */
 function retireReleases(releases: string, current: string, previous: string | undefined): void {

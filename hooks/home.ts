@@ -16,6 +16,8 @@ export interface HookPaths {
   operatorRules: string;
   fingerprintKey: string;
   spool: string;
+  /** Written by the hook, for the gate. */
+  permit: string;
 }
 
 export function hookPaths(home: string): HookPaths {
@@ -30,5 +32,6 @@ export function hookPaths(home: string): HookPaths {
     operatorRules: join(policy, 'rules.json'),
     fingerprintKey: join(policy, 'fingerprint.key'),
     spool: join(home, 'spool'),
+    permit: join(home, 'spool', 'permit'),
   };
 }

@@ -1,10 +1,22 @@
 import { join } from 'node:path';
-import { type HookConfig, SIGNALS } from './config.ts';
+import { PACK_FILES } from '../signatures/pack-files.ts';
+import { PROGRAM_FILE } from './code-cache.ts';
+import { type HookConfig, SIGNALS, STAMP_VARIABLE } from './config.ts';
+import { hookPaths } from './home.ts';
 
 export const BUNDLE_FILE = 'hook.cjs';
 
 export function shellQuote(text: string): string {
   return `'${text.replaceAll("'", `'\\''`)}'`;
+}
+
+/** After the permit come the files that the hook would check, those that the gate itself reads first. */
+function gateCommand(node: string, { home, release }: HookConfig): string {
+  const { permit, snapshot, operatorPolicy, operatorRules, fingerprintKey } = hookPaths(home);
+  const { gate, database, shapes, rules } = PACK_FILES;
+  const own = [database, shapes, rules, BUNDLE_FILE, PROGRAM_FILE].map((name) => join(release, name));
+  const words = [join(release, gate), permit, ...own, node, snapshot, operatorPolicy, operatorRules, fingerprintKey];
+  return words.map(shellQuote).join(' \\\n    ');
 }
 
 /** The shell script that git runs. It accepts a push only on the hook's explicit word, never on an exit code. */
@@ -27,10 +39,19 @@ obey() {
   esac
 }
 
-signals=$("$node" "$bundle" "$config")
-obey "$signals"
-# No verdict, so it crashed. A second run applies the failure mode.
-obey "$("$node" "$bundle" "$config" "$signals" </dev/null)"
+# Passes a usual, clean push without starting Node. It may be absent.
+gate() {
+  exec ${gateCommand(node, config)}
+}
+
+if updates=$(command -p cat); then
+  { answer=$(printf '%s\\n' "$updates" | gate); } 2>/dev/null
+  [ "$answer" = ${SIGNALS.accepted} ] && exit 0
+  signals=$(printf '%s\\n' "$updates" | ${STAMP_VARIABLE}=$answer "$node" "$bundle" "$config")
+  obey "$signals"
+  # No verdict, so it crashed. A second run applies the failure mode.
+  obey "$("$node" "$bundle" "$config" "$signals" </dev/null)"
+fi
 echo 'Forgeward rejected this push because its hook cannot run. Ask the operator to run: forgeward doctor' >&2
 exit 1
 `;

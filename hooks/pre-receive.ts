@@ -1,6 +1,8 @@
-import type { HookConfig } from './config.ts';
+import { type HookConfig, STAMP_VARIABLE } from './config.ts';
 import { Deadline } from './deadline.ts';
 import { asFailure, ScanFailure } from './failure.ts';
+import { hookPaths } from './home.ts';
+import { writePermit } from './permit.ts';
 import { loadPolicy, type Policy } from './policy/policy.ts';
 import { openRuleSet, type RuleSet } from './policy/rules.ts';
 import { parseRefUpdates, type RefUpdate, type Repository } from './push.ts';
@@ -31,6 +33,8 @@ export async function checkPush(
     policy = loadPolicy(config, repository);
     const { overrides } = policy;
     const rules = openRuleSet(config.release, config.pin, policy.operatorRules);
+    const stamp = process.env[STAMP_VARIABLE];
+    if (stamp && rules.screen) writePermit(hookPaths(config.home).permit, stamp, policy.operatorRules);
     const scan = await scanPush(updates, {
       scanner: rules.scanner,
       screen: rules.screen,

@@ -55,7 +55,7 @@ export function rangesOf(updates: RefUpdate[]): { superset: Range; exact: Range 
 }
 
 /** The refs whose old tips a push builds on. */
-export function existingRefs(updates: RefUpdate[]): string[] {
+function existingRefs(updates: RefUpdate[]): string[] {
   return updates.filter(({ oldId, ref }) => !isAbsent(oldId) && namesOnlyARef(ref)).map(({ ref }) => ref);
 }
 

@@ -35,12 +35,12 @@ writeIfChanged(inFolder(PACK_FILES.rules), json);
 writeIfChanged(inFolder(PACK_FILES.pin), JSON.stringify(pin));
 if (values['no-new-addon'] && !existsSync(inFolder(PACK_FILES.addon))) process.exit(0);
 try {
-  buildNative(inFolder(PACK_FILES.addon), compiler);
+  buildNative(inFolder(PACK_FILES.addon), compiler, inFolder(PACK_FILES.gate));
   const database = currentDatabase() ?? compileDatabase(pack, pin.sha256, compiler);
   writeFileSync(inFolder(PACK_FILES.shapes), compileShapes(pack, pin.sha256));
   writeFileSync(inFolder(PACK_FILES.database), database);
 } catch (error) {
-  for (const path of [compiler, inFolder(PACK_FILES.addon), inFolder(PACK_FILES.database)]) {
+  for (const path of [compiler, ...[PACK_FILES.addon, PACK_FILES.gate, PACK_FILES.database].map(inFolder)]) {
     rmSync(path, { force: true });
   }
   console.error(`Building without Vectorscan: ${(error as Error).message}`);

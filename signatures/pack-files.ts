@@ -6,13 +6,14 @@ import { vectorscanEngine } from './engines/vectorscan.ts';
 import { loadAddon, loadedAddon } from './native/addon.ts';
 import type { Pack } from './pack.ts';
 
-/** The files of a built pack. The database, the shapes and the addon are absent where Vectorscan is. */
+/** The files of a built pack. All but the first two are absent where Vectorscan is. */
 export const PACK_FILES = {
   pin: 'pin.json',
   rules: 'pack.json',
   database: 'pack.db',
   shapes: 'pack.shapes',
   addon: 'scanner.node',
+  gate: 'gate',
 } as const;
 
 export interface PackPin {

@@ -44,6 +44,13 @@ export async function* commitsIn(git: Git, range: Range, likelyFew = false): Asy
   yield parser.commits;
 }
 
+/** Reads a whole log in the form that `commitsIn` asks git for. */
+export function parseLog(text: string): Commit[] {
+  const parser = new RawParser();
+  parser.feed(text);
+  return parser.commits;
+}
+
 /** Runs one of git's diff commands and reads its changes. */
 export async function changesOf(git: Git, command: string, args: string[]): Promise<Change[]> {
   const parser = new RawParser();

@@ -1,6 +1,6 @@
 import type { Sink } from '../../signatures/archives/formats.ts';
 import { ScanFailure } from '../failure.ts';
-import type { ObjectStore } from './direct/object-store.ts';
+import type { DirectReader } from './direct.ts';
 import type { Git, GitProcess } from './git.ts';
 import { inflateLoose, looseObjects } from './loose.ts';
 
@@ -19,7 +19,7 @@ const CAT_FILE = ['cat-file', '--batch'];
 /** Streams objects of any size from one `git cat-file`, but for those that `store` has. Sinks run under the deadline. */
 export class ObjectReader {
   readonly #git: Git;
-  readonly #store: ObjectStore | undefined;
+  readonly #store: DirectReader | undefined;
   #looseObjects: ReturnType<typeof looseObjects> | undefined;
   #catFile: GitProcess | undefined;
   #output: AsyncGenerator<Buffer, void> | undefined;
@@ -27,7 +27,7 @@ export class ObjectReader {
   #work: (() => void)[] = [];
   #workBytes = 0;
 
-  constructor(git: Git, store?: ObjectStore) {
+  constructor(git: Git, store?: DirectReader) {
     this.#git = git;
     this.#store = store;
     if (!store && !this.isSmallPush) this.#catFile = git.start(CAT_FILE);
@@ -63,7 +63,7 @@ export class ObjectReader {
   #readFromStore(id: string, open: (header: ObjectHeader) => Sink, settles?: Settler): boolean {
     const { deadline } = this.#git;
     if (this.#store && deadline.remainingMs() <= 0) throw deadline.failure();
-    const object = this.#store?.read(id);
+    const object = this.#store?.(id);
     if (!object) return false;
     const [type, content] = object;
     if (settles?.(id, content)) return true;

@@ -3,10 +3,9 @@ import type { Screen } from '../../signatures/screen.ts';
 import { Deadline } from '../deadline.ts';
 import { asFailure, type ScanFailure } from '../failure.ts';
 import { commitsIn, filesOf, type Range } from '../git/changes.ts';
-import { newCommits } from '../git/direct/log.ts';
-import { ObjectStore, packsIn } from '../git/direct/object-store.ts';
+import { packsIn, readUsualPush } from '../git/direct.ts';
 import { Git } from '../git/git.ts';
-import { existingRefs, isAbsent, type RefUpdate, rangesOf } from '../push.ts';
+import { isAbsent, type RefUpdate, rangesOf } from '../push.ts';
 import { attribute, gitHistory, UNKNOWN_HISTORY } from './attribution.ts';
 import type { Discoveries, Discovery } from './finding.ts';
 import { Survey } from './survey.ts';
@@ -90,11 +89,10 @@ async function surveyPush(git: Git, survey: Survey, updates: RefUpdate[], option
     return surveyRange(git, survey, superset, tips);
   }
 
-  const store = new ObjectStore(screen.addon, quarantine);
-  const commits = newCommits(store, tips, existingRefs(updates));
-  if (!commits) return surveyRange(git, survey, superset, tips);
-  survey.readFrom(store);
-  return survey.addCommits(commits);
+  const usual = readUsualPush(screen.addon, quarantine, updates);
+  if (!usual) return surveyRange(git, survey, superset, tips);
+  survey.readFrom(usual.read);
+  return survey.addCommits(usual.commits);
 }
 
 /** Surveys every commit of a range, and whatever else its tips name. */

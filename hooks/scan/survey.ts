@@ -2,7 +2,7 @@ import type { Sink } from '../../signatures/archives/formats.ts';
 import type { FileScan, Match, Scanner, ScanResult } from '../../signatures/scanner.ts';
 import type { Screen } from '../../signatures/screen.ts';
 import { type Change, type Commit, filesOf } from '../git/changes.ts';
-import type { ObjectStore } from '../git/direct/object-store.ts';
+import type { DirectReader } from '../git/direct.ts';
 import type { Git } from '../git/git.ts';
 import { type ObjectHeader, ObjectReader } from '../git/objects.ts';
 
@@ -52,7 +52,7 @@ export class Survey {
   }
 
   /** Reads what it can without git, until it is resumed. */
-  readFrom(store: ObjectStore): void {
+  readFrom(store: DirectReader): void {
     this.#reader = new ObjectReader(this.#git, store);
   }
 

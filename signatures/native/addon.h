@@ -36,6 +36,25 @@ static inline long greater(long a, long b) { return a > b ? a : b; }
 
 static inline Text text_of(const Bytes *bytes) { return (Text){bytes->data, bytes->length}; }
 
+static inline Text past(Text text, long count) { return (Text){text.data + count, text.length - count}; }
+
+// Takes these characters off the start of the text.
+static inline bool take(Text *text, const char *start) {
+  long length = strlen(start);
+  if (text->length < length || memcmp(text->data, start, length) != 0) return false;
+  *text = past(*text, length);
+  return true;
+}
+
+// Takes what comes before a separator, and the separator, off the start of the text.
+static inline bool take_until(Text *text, char separator, Text *part) {
+  const uint8_t *end = text->length ? memchr(text->data, separator, text->length) : NULL;
+  if (!end) return false;
+  *part = (Text){text->data, end - text->data};
+  *text = past(*text, part->length + 1);
+  return true;
+}
+
 // Makes room for `more` bytes after the present ones. False when memory has run out.
 static inline bool reserve(Bytes *bytes, long more) {
   if (bytes->data && bytes->length + more <= bytes->capacity) return true;
@@ -88,4 +107,4 @@ static inline bool set_buffer(napi_env env, napi_value array, uint32_t index, Te
 
 typedef napi_value Export(napi_env env, napi_callback_info info);
 Export open_scanner, scan, sha256, set_shapes, is_clean, views_of;
-Export read_loose, open_pack, find_in_pack, read_packed, sweep, run;
+Export open_pack, find_in_pack, read_packed, open_store, read_stored, log_of_push, tip_of_ref, sweep, run;

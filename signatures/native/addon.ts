@@ -1,6 +1,7 @@
 /** What the addon hands out and takes back. */
 export type NativeScanner = { readonly native: 'scanner' };
 export type NativePack = { readonly native: 'pack' };
+export type NativeStore = { readonly native: 'store' };
 
 export type GitObject = [type: string, content: Buffer];
 export type Exit = [code: number, stdout: Buffer, stderr: Buffer];
@@ -24,7 +25,12 @@ export interface Addon {
   viewsOf(bytes: Buffer): [utf16: Buffer, unescaped: Buffer, base64: Buffer];
 
   // These give undefined for whatever is missing, damaged, of 2 MiB or more, or unusual.
-  readLoose(path: string): GitObject | undefined;
+  openStore(gitDir: string, quarantine: string): NativeStore | undefined;
+  readStored(store: NativeStore, id: string): GitObject | undefined;
+  /** What `git log --raw -z` would print for the hook's input: see `walk_push` in git-push.h. */
+  logOfPush(store: NativeStore, input: Buffer): string | undefined;
+  /** What `logOfPush` takes a ref to hold, for its test. */
+  tipOfRef(store: NativeStore, ref: Buffer): string | undefined;
   /** `path` has no extension. */
   openPack(path: string): NativePack | undefined;
   /** An object's place in the pack's index, or -1. */

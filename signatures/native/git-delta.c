@@ -4,12 +4,12 @@
 #define LEAST_GAP 64
 
 // Past the end it gives 0 and leaves a negative length.
-static long take(Text *delta) { return delta->length-- > 0 ? *delta->data++ : 0; }
+static long take_byte(Text *delta) { return delta->length-- > 0 ? *delta->data++ : 0; }
 
 static long take_size(Text *delta) {
   long size = 0;
   for (int shift = 0; shift < 28; shift += 7) {
-    long byte = take(delta);
+    long byte = take_byte(delta);
     size |= (byte & 127) << shift;
     if (byte < 128) return size;
   }
@@ -20,7 +20,7 @@ static long take_size(Text *delta) {
 static uint32_t take_sparse(Text *delta, int present) {
   uint32_t number = 0;
   for (int place = 0; place < 4; place++) {
-    if (present >> place & 1) number |= (uint32_t)take(delta) << 8 * place;
+    if (present >> place & 1) number |= (uint32_t)take_byte(delta) << 8 * place;
   }
   return number;
 }
@@ -42,7 +42,7 @@ bool apply_delta(Text base, Text delta, Bytes *content, Bytes *changes) {
   if (size < 0 || size > MAX_OBJECT_BYTES || !reserve(content, size)) return false;
 
   while (delta.length > 0) {
-    long command = take(&delta), written = content->length;
+    long command = take_byte(&delta), written = content->length;
     Text piece;
     if (command & 128) {
       uint32_t from = take_sparse(&delta, command & 15), length = take_sparse(&delta, command >> 4 & 7);

@@ -1,12 +1,7 @@
 #include "git-objects.h"
-#include <fcntl.h>
-#include <limits.h>
-#include <stdio.h>
+#include "files.h"
 #include <sys/mman.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
-#define ID_BYTES 20
 #define PACK_HEADER_BYTES 12
 #define MAX_ENTRY_HEADER_BYTES 48
 #define MAX_LOOSE_HEADER_BYTES 32
@@ -16,7 +11,7 @@
 #define MAX_CHAIN 128
 #define MAX_CHAIN_BYTES (32 * 1024 * 1024)
 
-static const char *const TYPE_NAMES[] = {[COMMIT] = "commit", "tree", "blob", "tag"};
+const char *const TYPE_NAMES[] = {[COMMIT] = "commit", "tree", "blob", "tag"};
 
 // zlib's. It gives 0 for a whole stream, and sets both lengths to what it used.
 extern int uncompress2(uint8_t *output, unsigned long *room, const uint8_t *input, unsigned long *length) FROM_NODE;
@@ -33,39 +28,10 @@ static long inflate_exactly(Text stream, long size, Bytes *output) {
   return output->length == size ? length : 0;
 }
 
-static int open_file(const char *path, const char *ending, long *size) {
-  char name[PATH_MAX];
-  struct stat status;
-  if (snprintf(name, sizeof name, "%s%s", path, ending) >= (int)sizeof name) return -1;
-  int file = open(name, O_RDONLY | O_CLOEXEC);
-  *size = file >= 0 && fstat(file, &status) == 0 ? status.st_size : 0;
-  return file;
-}
-
-static bool read_at(int file, long offset, long length, Bytes *bytes) {
-  bytes->length = 0;
-  if (!reserve(bytes, length) || pread(file, bytes->data, length, offset) != length) return false;
-  bytes->length = length;
-  return true;
-}
-
-// A path that is cut short fills the buffer, and so is too long for `open_file`.
-static bool get_path(napi_env env, napi_value value, char path[PATH_MAX + 8]) {
-  return napi_get_value_string_utf8(env, value, path, PATH_MAX + 8, NULL) == napi_ok;
-}
-
-static napi_value object_value(napi_env env, int type, Text content) {
-  napi_value result, name;
-  bool made = napi_create_array(env, &result) == napi_ok &&
-              napi_create_string_latin1(env, TYPE_NAMES[type], NAPI_AUTO_LENGTH, &name) == napi_ok &&
-              napi_set_element(env, result, 0, name) == napi_ok && set_buffer(env, result, 1, content);
-  return made ? result : NULL;
-}
-
 // Loose objects
 
 // Gives the type, or 0.
-static int inflate_loose(Text stream, Bytes *whole, Text *content) {
+static int inflate_loose(Text stream, Bytes *content) {
   char head[MAX_LOOSE_HEADER_BYTES + 1] = {0}, expected[MAX_LOOSE_HEADER_BYTES + 1];
   unsigned long room = MAX_LOOSE_HEADER_BYTES, length = stream.length;
   if (uncompress2) uncompress2((uint8_t *)head, &room, stream.data, &length);
@@ -74,32 +40,18 @@ static int inflate_loose(Text stream, Bytes *whole, Text *content) {
   if (size < 0 || size > MAX_OBJECT_BYTES) return 0;
   for (int type = COMMIT; type <= TAG; type++) {
     snprintf(expected, sizeof expected, "%s %ld", TYPE_NAMES[type], size);
-    if (strcmp(head, expected) != 0 || inflate_exactly(stream, header + size, whole) != stream.length) continue;
-    *content = (Text){whole->data + header, size};
+    if (strcmp(head, expected) != 0 || inflate_exactly(stream, header + size, content) != stream.length) continue;
+    memmove(content->data, content->data + header, content->length = size);
     return type;
   }
   return 0;
 }
 
-napi_value read_loose(napi_env env, napi_callback_info info) {
-  napi_value argument, result = NULL;
-  char path[PATH_MAX + 8];
-  if (!get_arguments(env, info, 1, &argument) || !get_path(env, argument, path)) {
-    return fail(env, "readLoose takes a path");
-  }
-  long size;
-  int file = open_file(path, "", &size);
-  if (file < 0) return NULL;
-  Bytes stream = {0}, whole = {0};
-  Text content;
-  if (size <= deflated_bound(MAX_OBJECT_BYTES) && read_at(file, 0, size, &stream)) {
-    int type = inflate_loose(text_of(&stream), &whole, &content);
-    if (type) result = object_value(env, type, content);
-  }
-  close(file);
+int read_loose(const char *path, Bytes *content) {
+  Bytes stream = {0};
+  int type = read_file(path, deflated_bound(MAX_OBJECT_BYTES), &stream) ? inflate_loose(text_of(&stream), content) : 0;
   free(stream.data);
-  free(whole.data);
-  return result;
+  return type;
 }
 
 // A pack's index: counts by first byte, then ids in order, checksums, offsets, long offsets, and two ids as a trailer.
@@ -110,7 +62,7 @@ static uint32_t count_up_to(const Pack *pack, int first_byte) {
   return first_byte < 0 ? 0 : word_at(pack->index.data + FAN_OUT_AT + 4 * first_byte);
 }
 
-static long place_of(const Pack *pack, const uint8_t *id) {
+long place_of(const Pack *pack, const uint8_t *id) {
   for (long low = count_up_to(pack, id[0] - 1), high = count_up_to(pack, id[0]); low < high;) {
     long middle = low + (high - low) / 2;
     int order = memcmp(pack->index.data + IDS_AT + middle * ID_BYTES, id, ID_BYTES);
@@ -150,51 +102,21 @@ static bool check_pack(Pack *pack) {
          memcmp(trailer, index.data + index.length - 2 * ID_BYTES, ID_BYTES) == 0;
 }
 
-static void free_pack(napi_env env, void *data, void *hint) {
-  Pack *pack = data;
+void close_pack(Pack *pack) {
   if (pack->index.data != MAP_FAILED) munmap((void *)pack->index.data, pack->index.length);
   if (pack->file >= 0) close(pack->file);
-  free(pack);
 }
 
-napi_value open_pack(napi_env env, napi_callback_info info) {
-  napi_value argument, result;
-  char path[PATH_MAX + 8];
-  Pack *pack;
-  if (!get_arguments(env, info, 1, &argument) || !get_path(env, argument, path) || !(pack = calloc(1, sizeof *pack))) {
-    return fail(env, "openPack takes a path");
-  }
+bool open_pack_at(const char *path, Pack *pack) {
   // Only the index is mapped: every page that is touched counts as the process's memory.
-  int index = open_file(path, ".idx", &pack->index.length);
+  Path name;
+  int index = open_file(path_of(name, "%s.idx", path), &pack->index.length);
   pack->index.data = mmap(NULL, pack->index.length, PROT_READ, MAP_PRIVATE, index, 0);
   if (index >= 0) close(index);
-  pack->file = open_file(path, ".pack", &pack->size);
-  if (pack->index.data != MAP_FAILED && check_pack(pack) &&
-      napi_create_external(env, pack, free_pack, NULL, &result) == napi_ok) {
-    return result;
-  }
-  free_pack(env, pack, NULL);
-  return NULL;
-}
-
-static int hex_digit(char digit) { return digit <= '9' ? digit - '0' : digit - 'a' + 10; }
-
-napi_value find_in_pack(napi_env env, napi_callback_info info) {
-  napi_value arguments[2], result;
-  Pack *pack;
-  char hex[2 * ID_BYTES + 2];
-  size_t length;
-  if (!get_arguments(env, info, 2, arguments) || !get_external(env, arguments[0], &pack) ||
-      napi_get_value_string_latin1(env, arguments[1], hex, sizeof hex, &length) != napi_ok) {
-    return fail(env, "findInPack takes a pack and an id");
-  }
-  long place = -1;
-  if (length == 2 * ID_BYTES && strspn(hex, "0123456789abcdef") == length) {
-    uint8_t id[ID_BYTES];
-    for (int at = 0; at < ID_BYTES; at++) id[at] = hex_digit(hex[2 * at]) << 4 | hex_digit(hex[2 * at + 1]);
-    place = place_of(pack, id);
-  }
-  return napi_create_int32(env, place, &result) == napi_ok ? result : NULL;
+  pack->file = open_file(path_of(name, "%s.pack", path), &pack->size);
+  if (pack->index.data != MAP_FAILED && check_pack(pack)) return true;
+  close_pack(pack);
+  return false;
 }
 
 // A pack's entries
@@ -272,19 +194,12 @@ static int read_object(PackReader *reader, long offset, Bytes buffers[2]) {
   return chain[length - 1].type;
 }
 
-napi_value read_packed(napi_env env, napi_callback_info info) {
-  napi_value arguments[2];
-  PackReader reader = {.read_ahead = 1024};
-  int32_t place;
-  if (!get_arguments(env, info, 2, arguments) || !get_external(env, arguments[0], &reader.pack) ||
-      napi_get_value_int32(env, arguments[1], &place) != napi_ok) {
-    return fail(env, "readPacked takes a pack and a place");
-  }
-  Bytes buffers[2] = {0};
-  int type = read_object(&reader, offset_at(reader.pack, place), buffers);
-  napi_value result = type ? object_value(env, type, text_of(&buffers[0])) : NULL;
+int read_at_place(const Pack *pack, long place, Bytes *content) {
+  PackReader reader = {.pack = pack, .read_ahead = 1024};
+  Bytes buffers[2] = {*content};
+  int type = read_object(&reader, offset_at(pack, place), buffers);
+  *content = buffers[0];
   close_reader(&reader);
-  free(buffers[0].data);
   free(buffers[1].data);
-  return result;
+  return type;
 }

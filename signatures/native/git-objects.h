@@ -3,7 +3,39 @@
 #pragma once
 #include "addon.h"
 
+#define ID_BYTES 20
+#define ID_DIGITS 40
+
 enum { COMMIT = 1, TREE, BLOB, TAG, OFFSET_DELTA = 6, ID_DELTA };
+extern const char *const TYPE_NAMES[];
+
+typedef struct {
+  uint8_t bytes[ID_BYTES];
+} Id;
+
+typedef struct {
+  char digits[ID_DIGITS + 1];
+} Hex;
+
+static inline bool is_same(Id a, Id b) { return memcmp(a.bytes, b.bytes, ID_BYTES) == 0; }
+
+static inline Hex hex_of(Id id) {
+  Hex hex = {0};
+  for (int at = 0; at < ID_DIGITS; at++) hex.digits[at] = "0123456789abcdef"[id.bytes[at / 2] >> (at % 2 ? 0 : 4) & 15];
+  return hex;
+}
+
+// Takes an id in lower-case digits off the start of the text.
+static inline bool take_id(Text *text, Id *id) {
+  if (text->length < ID_DIGITS) return false;
+  for (int at = 0; at < ID_DIGITS; at++) {
+    int digit = text->data[at], value = digit <= '9' ? digit - '0' : digit >= 'a' ? digit - 'a' + 10 : -1;
+    if (value < 0 || value > 15) return false;
+    id->bytes[at / 2] = at % 2 ? id->bytes[at / 2] | value : value << 4;
+  }
+  *text = past(*text, ID_DIGITS);
+  return true;
+}
 
 // An object's place is its number in the pack's index.
 typedef struct {
@@ -25,6 +57,15 @@ typedef struct {
   long size, base_offset, data_offset;
 } Entry;
 
+// These two give the type, or 0.
+int read_loose(const char *path, Bytes *content);
+int read_at_place(const Pack *pack, long place, Bytes *content);
+
+// `path` has no extension.
+bool open_pack_at(const char *path, Pack *pack);
+void close_pack(Pack *pack);
+// -1 if the pack lacks it.
+long place_of(const Pack *pack, const uint8_t *id);
 // -1 if the index is damaged there.
 long offset_at(const Pack *pack, long place);
 bool read_entry(PackReader *reader, long offset, Entry *entry);

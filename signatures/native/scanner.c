@@ -25,6 +25,11 @@ static void free_scanner(napi_env env, void *data, void *hint) {
   free(scanner);
 }
 
+bool load_database(Scanner *scanner, Text database) {
+  return hs_deserialize_database((const char *)database.data, database.length, &scanner->database) == HS_SUCCESS &&
+         hs_alloc_scratch(scanner->database, &scanner->scratch) == HS_SUCCESS;
+}
+
 napi_value open_scanner(napi_env env, napi_callback_info info) {
   size_t argument_count = 1, length;
   napi_value argument, result;
@@ -36,8 +41,7 @@ napi_value open_scanner(napi_env env, napi_callback_info info) {
 
   Scanner *scanner = calloc(1, sizeof(Scanner));
   if (!scanner) return fail(env, "out of memory");
-  if (hs_deserialize_database(bytes, length, &scanner->database) != HS_SUCCESS ||
-      hs_alloc_scratch(scanner->database, &scanner->scratch) != HS_SUCCESS ||
+  if (!load_database(scanner, (Text){bytes, length}) ||
       napi_create_external(env, scanner, free_scanner, NULL, &result) != napi_ok) {
     free_scanner(env, scanner, NULL);
     return fail(env, "the Vectorscan database is damaged, or was made for another version or processor");

@@ -77,6 +77,12 @@ bool may_hide_match(Screen *screen, Text text) {
   return is_archive(text) || views_may_match(screen, text, fresh(BASE64_DEPTH));
 }
 
+bool screens_clean(Screen *screen, Text text) {
+  long longest = 0;
+  return text.length <= MAX_OBJECT_BYTES && !may_hide_match(screen, text) &&
+         !may_hold_match(screen, text, (Span){0, text.length}, &longest);
+}
+
 bool get_screen(napi_env env, napi_value scanners, Screen *screen) {
   if (napi_get_array_length(env, scanners, &screen->count) != napi_ok || screen->count > MOST_SCANNERS) return false;
   for (uint32_t index = 0; index < screen->count; index++) {
@@ -111,8 +117,5 @@ napi_value is_clean(napi_env env, napi_callback_info info) {
       !get_text(env, arguments[1], &text)) {
     return fail(env, "isClean takes scanners with shapes, and a Buffer");
   }
-  long longest = 0;
-  bool clean = text.length <= MAX_OBJECT_BYTES && !may_hide_match(&screen, text) &&
-               !may_hold_match(&screen, text, (Span){0, text.length}, &longest);
-  return napi_get_boolean(env, clean, &result) == napi_ok ? result : NULL;
+  return napi_get_boolean(env, screens_clean(&screen, text), &result) == napi_ok ? result : NULL;
 }

@@ -34,6 +34,9 @@ typedef struct {
   long fuel;
 } Screen;
 
+// scanner.c: false when the database is damaged, or was made for another version or processor.
+bool load_database(Scanner *scanner, Text database);
+
 // shapes.c: false only if the anchor, ending anywhere in that range, belongs to no match. True once fuel has run out.
 bool anchor_may_match(const Shapes *shapes, uint32_t id, Text text, long first_end, long last_end, long *fuel);
 
@@ -45,6 +48,8 @@ bool is_archive(Text text);
 
 // screen.c
 bool get_screen(napi_env env, napi_value scanners, Screen *screen);
+// True only if a scan of this whole file would give no match and no notice.
+bool screens_clean(Screen *screen, Text text);
 // Comes first for each file. True if it is an archive, or anything that it decodes to may hold a match.
 bool may_hide_match(Screen *screen, Text text);
 // Whether an anchor within `part` may belong to a match. Raises `longest` to the longest match of every anchor there.

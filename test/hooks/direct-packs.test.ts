@@ -4,10 +4,7 @@ import { join } from 'node:path';
 import { deflateSync } from 'node:zlib';
 import ava from 'ava';
 import { Deadline } from '../../hooks/deadline.ts';
-import { tipOf } from '../../hooks/git/direct/refs.ts';
-import { diffTrees } from '../../hooks/git/direct/tree-diff.ts';
-import { unlessLeftToGit } from '../../hooks/git/direct/left-to-git.ts';
-import { changesOf } from '../../hooks/git/changes.ts';
+import { changesOf, parseLog } from '../../hooks/git/changes.ts';
 import { Git } from '../../hooks/git/git.ts';
 import { sweepPack } from '../../hooks/scan/sweep.ts';
 import { mustRun, TEST_ENV } from '../support/run.ts';
@@ -18,6 +15,7 @@ import { blobId, deltaOf, writePack } from './packs.ts';
 
 const { test, screen, scanner, plain } = await needingScreen(ava);
 const sweep = (path, seconds = 600) => sweepPack(path, screen, scanner, new Deadline(seconds));
+const storeOf = (repository) => screen.addon.openStore(repository, join(repository, 'objects', '.'));
 const child = (base, pieces, byId) => ({ base, byId, ...deltaOf(base.content, pieces) });
 
 async function emptyRepository() {
@@ -178,22 +176,21 @@ test('from a damaged loose object comes nothing but what git reads too', async (
     const id = String(round + 1).padStart(40, '0');
     const path = join(repository, 'objects', '00', id.slice(2));
     writeFileSync(path, round % 2 ? damage(random, deflateSync(whole)) : deflateSync(damage(random, whole)));
-    const object = screen.addon.readLoose(path);
+    const object = screen.addon.readStored(storeOf(repository), id);
     if (object) read.set(id, object);
   }
   t.deepEqual(read, readByGit(repository, [...read.keys()]));
   t.true(read.size > 100 && read.size < 500);
 });
 
-ava('damaged and unsorted trees differ as git says that they do, or are left to it', async (t) => {
+test('damaged and unsorted trees differ as git says that they do, or are left to it', async (t) => {
   const random = dice(6);
   const repository = await emptyRepository();
-  const trees = new Map();
-  const store = (content) => {
-    const id = String(trees.size + 1).padStart(40, '0');
-    trees.set(id, content);
+  let count = 0;
+  const store = (content, type = 'tree') => {
+    const id = String(++count).padStart(40, '0');
     mkdirSync(join(repository, 'objects', '00'), { recursive: true });
-    const object = Buffer.concat([bytesOf(`tree ${content.length}\0`), content]);
+    const object = Buffer.concat([bytesOf(`${type} ${content.length}\0`), content]);
     writeFileSync(join(repository, 'objects', '00', id.slice(2)), deflateSync(object));
     return id;
   };
@@ -210,38 +207,41 @@ ava('damaged and unsorted trees differ as git says that they do, or are left to 
   };
 
   const git = new Git(new Deadline(600), repository);
-  const readTree = (id) => trees.get(id) ?? readFileSync(join(repository, 'missing'));
+  const logOf = (before, after) => {
+    const parent = store(bytesOf(`tree ${before}\nauthor `), 'commit');
+    const tip = store(bytesOf(`tree ${after}\nparent ${parent}\nauthor `), 'commit');
+    writeFileSync(join(repository, 'refs', 'heads', 'main'), `${parent}\n`);
+    return screen.addon.logOfPush(storeOf(repository), bytesOf(`${parent} ${tip} refs/heads/main\n`));
+  };
   let compared = 0;
   for (let round = 0; round < 100; round++) {
     const [before, after] = [someTree(), someTree()];
-    const changes = [];
-    if (unlessLeftToGit(() => diffTrees(readTree, { before, after }, (change) => changes.push(change)) ?? true)) {
-      t.deepEqual(changes, await changesOf(git, 'diff-tree', ['-r', before, after]), `round ${round}`);
+    const log = logOf(before, after);
+    if (log) {
+      t.deepEqual(parseLog(log)[0].changes, await changesOf(git, 'diff-tree', ['-r', before, after]), `round ${round}`);
       compared++;
     }
   }
   t.true(compared > 50 && compared < 100);
 });
 
-ava('a ref is found among many packed ones, and a damaged list never gives the id of another', (t) => {
+test('a ref is found among many packed ones, and a damaged list never gives the id of another', (t) => {
   const random = dice(7);
   const folder = scratchFolder();
+  const tipOf = (name) => screen.addon.tipOfRef(storeOf(folder), bytesOf(name));
   const names = Array.from({ length: 600 }, (_, number) => `refs/tags/${'v'.repeat(number % 70)}${number}`).sort();
   const idOf = (name) => blobId(bytesOf(name));
   const lines = names.map((name, number) => `${idOf(name)} ${name}\n${number % 3 ? '' : `^${'f'.repeat(40)}\n`}`);
   const whole = bytesOf(`# pack-refs with: peeled fully-peeled sorted \n${lines.join('')}`);
   writeFileSync(join(folder, 'packed-refs'), whole);
-  t.deepEqual(
-    names.map((name) => tipOf(folder, name)),
-    names.map(idOf),
-  );
-  t.is(tipOf(folder, 'refs/tags/v'), undefined);
+  t.deepEqual(names.map(tipOf), names.map(idOf));
+  t.is(tipOf('refs/tags/v'), undefined);
 
   for (let round = 0; round < 300; round++) {
     const name = random.pick(names);
     const damaged = damage(random, whole, random.pick([0, whole.indexOf(idOf(name))]));
     writeFileSync(join(folder, 'packed-refs'), damaged);
-    const id = unlessLeftToGit(() => tipOf(folder, name));
+    const id = tipOf(name);
     t.true(id === undefined || damaged.includes(`\n${id} ${name}\n`));
   }
 });

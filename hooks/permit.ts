@@ -1,0 +1,32 @@
+// The gate (signatures/native/gate.c) reads no JSON and computes no SHA-256. It works only under a permit, which says
+// that the hook found the release and the policy whole when their files had a certain stamp. The gate takes the stamp
+// before the hook reads them, so a change in between leaves a permit that fits nothing.
+import { renameSync, rmSync, writeFileSync } from 'node:fs';
+import { anchorTable, bytesOfWords } from '../signatures/screen.ts';
+import type { OperatorRules } from './policy/formats.ts';
+
+/** A CRC-32 of the rest, the stamp's line, and for the operator's rules their database's length, it, and their shapes. */
+function permitFor(stamp: string, own: OperatorRules | undefined): Buffer {
+  const parts: Buffer[] = [Buffer.from(`${stamp}\n`)];
+  if (own?.pack.rules.length) {
+    const database = Buffer.from(own.database, 'base64');
+    parts.push(bytesOfWords([database.length]), database, bytesOfWords(anchorTable(own.pack)));
+  }
+  const body = Buffer.concat(parts);
+  return Buffer.concat([bytesOfWords([process.getBuiltinModule('node:zlib').crc32(body)]), body]);
+}
+
+/** Never throws: without a permit, pushes only take longer. */
+export function writePermit(path: string, stamp: string, own: OperatorRules | undefined): void {
+  const staged = `${path}.${process.pid}.tmp`;
+  try {
+    try {
+      writeFileSync(staged, permitFor(stamp, own), { flag: 'wx' });
+      renameSync(staged, path);
+    } finally {
+      rmSync(staged, { force: true });
+    }
+  } catch {
+    // The disk is full, or the folder is not ours to write.
+  }
+}

@@ -1,0 +1,142 @@
+// Passes a usual, clean push in a fraction of the time that Node takes to start. It rejects nothing: whatever it cannot
+// prove clean, for any reason, goes to the hook itself.
+//
+// Usage: gate PERMIT DATABASE SHAPES [WATCHED...] <UPDATES
+// It prints "accepted", or nothing, or the stamp of its files if the permit is for another. See hooks/permit.ts.
+#include "git-push.h"
+#include "screen.h"
+#include <errno.h>
+
+#define SHA256_DIGITS 64
+#define MOST_INPUT_BYTES (64 * 1024)
+#define MOST_FILE_BYTES (64 * 1024 * 1024)
+// Work that ends without a proof is done again by the hook.
+#define MOST_SCREENED_BYTES (8 * 1024 * 1024)
+
+// zlib's.
+extern unsigned long crc32(unsigned long crc, const uint8_t *bytes, unsigned length);
+
+typedef struct {
+  Store store;
+  Screen screen;
+  Bytes content, new_refs;
+  long bytes_left;
+} Gate;
+
+// Any write, replacement or change of owner or mode moves a file's ctime or its inode.
+static bool stamp_file(const char *path, Bytes *stamp) {
+  struct stat status = {0};
+  int file = open(path, O_RDONLY | O_CLOEXEC);
+  if (file < 0 ? errno != ENOENT : fstat(file, &status) || close(file)) return false;
+  char part[100];
+  return append(stamp, part,
+                sprintf(part, "%jx-%jx-%jx.%lx,", (uintmax_t)status.st_ino, (uintmax_t)status.st_size,
+                        (uintmax_t)status.st_ctim.tv_sec, status.st_ctim.tv_nsec));
+}
+
+// Ends in a zero. Vectorscan checks its own database for decay; the shapes are checked here.
+static bool make_stamp(char **paths, Text shapes, Bytes *stamp) {
+  for (; *paths; paths++) {
+    if (!stamp_file(*paths, stamp)) return false;
+  }
+  char sum[20];
+  return append(stamp, sum, 1 + sprintf(sum, "%lx", crc32(0, shapes.data, shapes.length)));
+}
+
+static bool take_word(Text *text, uint32_t *word) {
+  if (text->length < (long)sizeof *word) return false;
+  memcpy(word, text->data, sizeof *word);
+  *text = past(*text, sizeof *word);
+  return true;
+}
+
+// Leaves the text at the operator's rules.
+static bool is_permit_for(Text *permit, const char *stamp) {
+  uint32_t sum;
+  return take_word(permit, &sum) && sum == crc32(0, permit->data, permit->length) && take(permit, stamp) &&
+         take(permit, "\n");
+}
+
+static bool add_scanner(Screen *screen, Text database, Text shapes) {
+  Scanner *scanner = &screen->scanners[screen->count++];
+  // A copy is aligned.
+  Bytes copy = {0};
+  if (database.length < SHA256_DIGITS || shapes.length <= 0 || !append(&copy, shapes.data, shapes.length)) return false;
+  scanner->shapes = (Shapes *)copy.data;
+  return load_database(scanner, past(database, SHA256_DIGITS));
+}
+
+static bool add_operators_scanner(Screen *screen, Text rules) {
+  uint32_t length;
+  if (!rules.length) return true;
+  return take_word(&rules, &length) && length < rules.length &&
+         add_scanner(screen, (Text){rules.data, length}, past(rules, length));
+}
+
+static bool is_clean_object(Gate *gate, Id id, int type) {
+  return read_from_store(&gate->store, id, &gate->content) == type && (gate->bytes_left -= gate->content.length) >= 0 &&
+         screens_clean(&gate->screen, text_of(&gate->content));
+}
+
+static bool is_clean_commit(void *gate, Id id, Id parent) { return is_clean_object(gate, id, COMMIT); }
+
+static bool is_file(Side side) { return side.mode && side.mode != SUBMODULE; }
+
+// What `Survey.addCommits` would scan.
+static bool is_clean_change(void *context, Text path, Side before, Side after) {
+  Gate *gate = context;
+  if (!is_file(before) && !screens_clean(&gate->screen, path)) return false;
+  return !is_file(after) || (is_file(before) && is_same(before.id, after.id)) || is_clean_object(gate, after.id, BLOB);
+}
+
+static bool are_new_ref_names_clean(Gate *gate, Text input) {
+  Bytes *names = &gate->new_refs;
+  for (Update update; take_update(&input, &update);) {
+    if (!is_same(update.old, ABSENT) || is_same(update.new, ABSENT)) continue;
+    if ((names->length && !append(names, "\n", 1)) || !append(names, update.ref.data, update.ref.length)) return false;
+  }
+  return !names->length || screens_clean(&gate->screen, text_of(names));
+}
+
+static bool read_input(Bytes *input) {
+  if (!reserve(input, MOST_INPUT_BYTES)) return false;
+  input->length = fread(input->data, 1, MOST_INPUT_BYTES, stdin);
+  return feof(stdin) && !ferror(stdin);
+}
+
+static bool only_deletes(Text input) {
+  Update update;
+  while (take_update(&input, &update) && is_same(update.new, ABSENT)) {
+    if (!input.length) return true;
+  }
+  return false;
+}
+
+static bool is_clean_push(Gate *gate) {
+  const char *git_dir = getenv("GIT_DIR"), *quarantine = getenv("GIT_QUARANTINE_PATH");
+  Bytes input = {0};
+  gate->bytes_left = MOST_SCREENED_BYTES;
+  if (!read_input(&input)) return false;
+  if (!quarantine) return only_deletes(text_of(&input));
+  return place_store(&gate->store, git_dir ? git_dir : ".", quarantine) &&
+         walk_push(&gate->store, text_of(&input), (Visitor){is_clean_commit, is_clean_change, gate}) &&
+         are_new_ref_names_clean(gate, text_of(&input));
+}
+
+int main(int count, char **arguments) {
+  static Gate gate;
+  Bytes permit_file = {0}, database = {0}, shapes = {0}, stamp = {0};
+  if (count < 4 || !read_file(arguments[3], MOST_FILE_BYTES, &shapes) ||
+      !read_file(arguments[2], MOST_FILE_BYTES, &database) || !make_stamp(arguments + 2, text_of(&shapes), &stamp)) {
+    return 1;
+  }
+  read_file(arguments[1], MOST_FILE_BYTES, &permit_file);
+  Text permit = text_of(&permit_file);
+  if (!is_permit_for(&permit, (char *)stamp.data)) {
+    puts((char *)stamp.data);
+  } else if (add_scanner(&gate.screen, text_of(&database), past(text_of(&shapes), 2 * SHA256_DIGITS)) &&
+             add_operators_scanner(&gate.screen, permit) && is_clean_push(&gate)) {
+    puts("accepted");
+  }
+  return 0;
+}
