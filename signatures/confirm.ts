@@ -2,7 +2,7 @@ import { CHECKS } from './checks/index.ts';
 import type { Lead } from './engines/engine.ts';
 import type { CompiledRule } from './pack.ts';
 import { isPlaceholder, repeatsItsPrefix, startsOverWithin } from './placeholders.ts';
-import { CONTEXT_LENGTH } from './rule.ts';
+import { type Candidate, type Check, CONTEXT_LENGTH } from './rule.ts';
 import { openingFinder, sift } from './sieve.ts';
 
 /** From `start` up to, and without, `end`. */
@@ -18,7 +18,16 @@ export interface Hit extends Span {
   whole: Span;
 }
 
+/** A rule, ready to run. Every one has every field: rules leave some out, which makes reading any of theirs slow. */
 interface Expressions {
+  minLength: number;
+  hasValueShape: boolean;
+  check: Check | undefined;
+  /** The names of the pattern's groups, by number from 1. Those in `pattern` have none, which makes it far quicker. */
+  groupNames: (string | undefined)[];
+  /** 0 without a group named `value`. */
+  valueGroup: number;
+  hasNamedGroups: boolean;
   /** Where the pattern is worth trying. Left to search for itself, a RegExp runs on far past a lead. */
   findOpening: ReturnType<typeof openingFinder> | undefined;
   pattern: RegExp;
@@ -33,15 +42,29 @@ interface Expressions {
 /** An assertion may hold only at the edge of a context, and a repeat without a bound is slow on a long text. */
 const EDGE_OR_ENDLESS = /\\[bB]|[$^*+]|,\}|\(\?<?[=!]/;
 
+/** An escape, a class, or the opening of a group that captures, with its name. */
+const GROUP_OPENING = /\\.|\[(?:\\.|[^\\\]])*\]|(\()(?:\?<([^=!>]+)>|(?!\?))/gs;
+
 // Built on first use: building all of them would take longer than a small push.
 const expressionsByRule = new Map<CompiledRule, Expressions>();
 
 function expressionsOf(rule: CompiledRule): Expressions {
   let expressions = expressionsByRule.get(rule);
   if (!expressions) {
+    const groupNames: Expressions['groupNames'] = [undefined];
+    const unnamed = rule.pattern[0].replace(GROUP_OPENING, (text, opening?: string, name?: string) => {
+      if (opening) groupNames.push(name);
+      return opening ?? text;
+    });
     expressions = {
+      minLength: rule.minLength ?? 0,
+      hasValueShape: rule.value !== undefined,
+      check: rule.check ? CHECKS[rule.check]! : undefined,
+      groupNames,
+      valueGroup: Math.max(0, groupNames.indexOf('value')),
+      hasNamedGroups: groupNames.some(Boolean),
       findOpening: rule.opening && openingFinder(rule.opening),
-      pattern: new RegExp(rule.pattern[0], rule.pattern[1] + (rule.opening ? 'y' : 'g')),
+      pattern: new RegExp(unnamed, rule.pattern[1] + (rule.opening ? 'y' : 'g')),
       locator: new RegExp(rule.pattern[0], `${rule.pattern[1]}dy`),
       near: rule.near && new RegExp(...rule.near),
       notNear: rule.notNear && new RegExp(...rule.notNear),
@@ -67,9 +90,8 @@ function endOfSight({ rule, last }: Lead): number {
 
 function confirmLead(bytes: Buffer, wholeText: string | undefined, lead: Lead, hits: Hit[]): void {
   const { rule, first, last } = lead;
-  const { minLength = 0 } = rule;
   const expressions = expressionsOf(rule);
-  const { findOpening, pattern, nextNear } = expressions;
+  const { findOpening, pattern, nextNear, minLength, hasNamedGroups } = expressions;
   const offset = Math.max(0, first - CONTEXT_LENGTH);
   let text: string | undefined;
   let previous: RegExpExecArray | undefined;
@@ -93,7 +115,7 @@ function confirmLead(bytes: Buffer, wholeText: string | undefined, lead: Lead, h
     if (!match || match.index + offset > last) return;
     at = match.index + offset;
 
-    if (!match.groups && repeatsItsPrefix(match[0])) {
+    if (!hasNamedGroups && repeatsItsPrefix(match[0])) {
       // Real tokens that run into each other look like a flood, and the first may be the only one that can match.
       const isFiller = at < floodEnd || startsOverWithin(match[0], minLength);
       floodEnd = at + match[0].length;
@@ -108,8 +130,8 @@ function confirmLead(bytes: Buffer, wholeText: string | undefined, lead: Lead, h
     }
     if (nearAt > match.index + match[0].length + CONTEXT_LENGTH) continue;
 
-    const span = spanOfValue(rule, expressions, match);
-    if (!previous || !isRepeat(previous, match)) value = judge(rule, expressions, match, span);
+    const span = spanOfValue(expressions, match);
+    if (!previous || !isRepeat(previous, match)) value = judge(expressions, match, span);
     previous = match;
     if (value === undefined) continue;
     hits.push({
@@ -123,11 +145,11 @@ function confirmLead(bytes: Buffer, wholeText: string | undefined, lead: Lead, h
   }
 }
 
-function spanOfValue(rule: CompiledRule, { locator }: Expressions, match: RegExpExecArray): Span {
+function spanOfValue({ locator, valueGroup, hasValueShape }: Expressions, match: RegExpExecArray): Span {
   const { 0: whole, index, input } = match;
-  const value = match.groups?.value;
+  const value = valueGroup ? match[valueGroup] : undefined;
   if (value === undefined) return { start: index, end: index + whole.length };
-  const at = rule.value ? whole.indexOf(value) : -1;
+  const at = hasValueShape ? whole.indexOf(value) : -1;
   if (at !== -1 && (at + value.length === whole.length || !whole.includes(value, at + 1))) {
     return { start: index + at, end: index + at + value.length };
   }
@@ -153,19 +175,41 @@ function withContext({ 0: whole, index, input }: RegExpExecArray): string {
 
 /** The value in its canonical form, unless the match turns out to be no credential. */
 function judge(
-  rule: CompiledRule,
-  { near, notNear }: Expressions,
+  { near, notNear, check, groupNames }: Expressions,
   match: RegExpExecArray,
-  { start, end }: Span,
+  span: Span,
 ): string | undefined {
-  const text = match.input;
-  const from = Math.max(0, match.index - CONTEXT_LENGTH);
-  const to = match.index + match[0].length + CONTEXT_LENGTH;
-  const value = text.slice(start, end);
+  const value = match.input.slice(span.start, span.end);
   if (!value || near?.test(withContext(match)) === false || notNear?.test(withContext(match))) return undefined;
-  const candidate = { value, before: text.slice(from, start), after: text.slice(end, to), groups: match.groups ?? {} };
-  const verdict = rule.check ? CHECKS[rule.check]!(candidate) : true;
+  const verdict = check ? check(new MatchCandidate(value, match, groupNames, span)) : true;
   if (!verdict) return undefined;
   const canonical = verdict === true ? value : verdict;
   return isPlaceholder(canonical) ? undefined : canonical;
+}
+
+/** Most checks are settled by the value, so the rest is made only when it is asked for. */
+class MatchCandidate implements Candidate {
+  constructor(
+    readonly value: string,
+    private readonly match: RegExpExecArray,
+    private readonly groupNames: Expressions['groupNames'],
+    private readonly span: Span,
+  ) {}
+
+  get before(): string {
+    return this.match.input.slice(Math.max(0, this.match.index - CONTEXT_LENGTH), this.span.start);
+  }
+
+  get after(): string {
+    return this.match.input.slice(this.span.end, this.match.index + this.match[0].length + CONTEXT_LENGTH);
+  }
+
+  get groups(): Candidate['groups'] {
+    const groups: Candidate['groups'] = {};
+    for (let number = 1; number < this.groupNames.length; number++) {
+      const name = this.groupNames[number];
+      if (name) groups[name] ??= this.match[number];
+    }
+    return groups;
+  }
 }

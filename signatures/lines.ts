@@ -16,13 +16,14 @@ function countNarrow(bytes: Buffer, start: number, end: number): number {
   const words = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
   let count = 0;
   let at = start;
+  // The odd bytes come first: V8 drops a long loop's compiled code each time it leads to code that has not yet run.
+  for (; (end - at) % 4 > 0; at++) count += Number(bytes[at] === 10);
   // Four bytes at a time, since every byte of a large file passes through here.
-  for (; at + 4 <= end; at += 4) {
+  for (; at < end; at += 4) {
     const word = words.getInt32(at, true) ^ 0x0a0a0a0a;
     const zeroBytes = ~(((word & 0x7f7f7f7f) + 0x7f7f7f7f) | word) & 0x80808080;
     count += Math.imul(zeroBytes >>> 7, 0x01010101) >>> 24;
   }
-  for (; at < end; at++) if (bytes[at] === 10) count++;
   return count;
 }
 

@@ -72,13 +72,26 @@ function search(engines: Engine[], bytes: Buffer, allowance: Allowance): BufferM
 function mostSpecific(hits: Hit[]): Hit[] {
   if (hits.length < 2) return hits;
   const taken = new Uint8Array(hits.reduce((end, hit) => Math.max(end, hit.end), 0));
+  const takes = ({ start, end }: Hit): boolean => {
+    for (let at = start; at < end; at++) if (taken[at]) return false;
+    for (let at = start; at < end; at++) taken[at] = 1;
+    return true;
+  };
+  hits.sort(byStart);
   const kept: Hit[] = [];
-  for (const hit of hits.sort(byPrecedence)) {
-    if (taken.subarray(hit.start, hit.end).includes(1)) continue;
-    taken.fill(1, hit.start, hit.end);
-    kept.push(hit);
+  // Precedence is slow to tell, and matters only within a run of hits that overlap.
+  for (let first = 0, next = 1; first < hits.length; first = next++) {
+    for (let { end } = hits[first]!; next < hits.length && hits[next]!.start < end; next++) {
+      end = Math.max(end, hits[next]!.end);
+    }
+    if (next === first + 1) kept.push(hits[first]!);
+    else for (const hit of hits.slice(first, next).sort(byPrecedence).filter(takes).sort(byStart)) kept.push(hit);
   }
-  return kept.sort((a, b) => a.start - b.start);
+  return kept;
+}
+
+function byStart(a: Hit, b: Hit): number {
+  return a.start - b.start;
 }
 
 function byPrecedence(a: Hit, b: Hit): number {

@@ -37,6 +37,28 @@ interface Place {
   line?: number;
 }
 
+interface Found {
+  match: Match;
+  depth: number;
+}
+
+/** One match for each value on a line. An archive's own bytes show what it stores uncompressed a second time. */
+function distinct(found: Found[]): Match[] {
+  const deepest = new Map<string, number>();
+  for (const { match, depth } of found) {
+    if (depth > 0) deepest.set(match.value, Math.max(depth, deepest.get(match.value) ?? 0));
+  }
+  const kept = found.filter(({ match, depth }) => depth === (deepest.get(match.value) ?? 0)).map(({ match }) => match);
+  // Keys are slow to make, and a match that has its line to itself needs none.
+  const onLine = new Map<number, number>();
+  for (const { line } of kept) onLine.set(line, (onLine.get(line) ?? 0) + 1);
+  const matches = new Map<string | number, Match>();
+  for (const match of kept) {
+    matches.set(onLine.get(match.line) === 1 ? match.line : `${match.member}\0${match.line}\0${match.value}`, match);
+  }
+  return [...matches.values()];
+}
+
 export class Scanner {
   readonly engines: Engine[];
 
@@ -61,7 +83,8 @@ export class FileScan implements Sink {
   readonly #engines: Engine[];
   readonly #onMatch: ((match: Match) => void) | undefined;
   #root: Sink | undefined;
-  readonly #found: { match: Match; depth: number }[] = [];
+  readonly #found: Found[] = [];
+  #distinct: Match[] | undefined;
   readonly #notices = new Map<string, Notice>();
   #expandedBytes = 0;
 
@@ -87,15 +110,8 @@ export class FileScan implements Sink {
 
   /** What has been found so far. */
   result(): ScanResult {
-    // An archive's own bytes are scanned too, and show what it stores uncompressed a second time.
-    const deepest = new Map<string, number>();
-    for (const { match, depth } of this.#found)
-      deepest.set(match.value, Math.max(depth, deepest.get(match.value) ?? 0));
-    const matches = new Map<string, Match>();
-    for (const { match, depth } of this.#found) {
-      if (depth === deepest.get(match.value)) matches.set(`${match.member}\0${match.line}\0${match.value}`, match);
-    }
-    return { matches: [...matches.values()], notices: [...this.#notices.values()] };
+    this.#distinct ??= distinct(this.#found);
+    return { matches: [...this.#distinct], notices: [...this.#notices.values()] };
   }
 
   /** Scans content as it is and, if its first bytes say that it is an archive, its members too. */
@@ -146,6 +162,7 @@ export class FileScan implements Sink {
       const match: Match = { rule, value, line: place.line ?? lineAt(start) };
       if (place.member !== undefined) match.member = place.member;
       this.#found.push({ match, depth: place.depth });
+      this.#distinct = undefined;
       this.#onMatch?.(match);
     }
     if (tooDeep) this.#notice('too-deep', place.member);

@@ -75,8 +75,9 @@ function isBareHost(host: string): boolean {
   return /^[\w-]+$/.test(host) && !/host|server|example|proxy/.test(host);
 }
 
-export function isConnectionPassword({ value, before, after }: Candidate): boolean {
-  if (!looksStrong(value)) return false;
+export function isConnectionPassword(candidate: Candidate): boolean {
+  if (!looksStrong(candidate.value)) return false;
+  const { value, before, after } = candidate;
   const lineEnd = after.indexOf('\n');
   const [left, right] = [before.slice(before.lastIndexOf('\n') + 1), lineEnd === -1 ? after : after.slice(0, lineEnd)];
   if (!CONNECTION_FIELD.test(left + right) || !isStrong(value)) return false;
@@ -135,9 +136,9 @@ export function isGeneratedSecret({ value }: Candidate): boolean {
 }
 
 export function isAssignedPassword(candidate: Candidate): boolean {
-  const { value, before, after } = candidate;
-  const strength = strengthIfStrong(value);
+  const strength = strengthIfStrong(candidate.value);
   if (!strength) return false;
+  const { value, before, after } = candidate;
   const isQuoted = /["'`]/.test(before.slice(-1));
   if (!isQuoted && (/[()[\]{},;]|^[~^]?\d+\.\d+\./.test(value) || /^["'`]/.test(after))) return false;
   if (namesSomethingElse(assignedName(candidate)) || isCode(value) || isLocation(value) || isList(value)) return false;
@@ -176,8 +177,9 @@ function isPublishable(value: string): boolean {
 
 /** The last part of an ARN is a secret's name, and a badge's or an embedded player's address is made to be published. */
 function isInPublicAddress({ before }: Candidate): boolean {
-  const address = /(?<!\S)\S*$/.exec(before.slice(-200))?.[0] ?? '';
-  return /arn:aws[\w-]*:secretsmanager:|https?:\/\/.*(?:\.svg\?|\/badges?\b|\/embed\/)/.test(address);
+  return /(?:arn:aws[\w-]*:secretsmanager:|https?:\/\/\S*(?:\.svg\?|\/badges?\b|\/embed\/))\S*$/.test(
+    before.slice(-200),
+  );
 }
 
 function isEncodedStockPassword(value: string): boolean {

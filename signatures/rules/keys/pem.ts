@@ -6,7 +6,7 @@ function block(label: string): RegExp {
     `BEGIN ${label} ?-{4,5}`,
     // The value rules this out too, but far more slowly.
     /(?![\s\S]{0,59}?----)/,
-    /(?<value>(?:[A-Za-z0-9+/=]|(?!----)[^A-Za-z0-9+/=](?=[\s\S]{0,160}?(?:[A-Za-z0-9+/]{24}|----))){60,16000})/,
+    /(?<value>(?:[A-Za-z0-9+/=]|(?!----)[^A-Za-z0-9+/=](?=[\s\S]{0,160}?(?:(?<![A-Za-z0-9+/])[A-Za-z0-9+/]{24}|----))){60,16000})/,
   );
 }
 
