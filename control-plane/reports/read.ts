@@ -1,4 +1,4 @@
-import { Worker } from 'node:worker_threads';
+import { inThread, isOutOfMemory } from '../core/threads.ts';
 import { type Batches, type ReadOptions, type Report, ReportError } from './report.ts';
 
 const THREADS = 2;
@@ -26,27 +26,16 @@ export async function readReport(file: string | number, options: ReadOptions, se
   }
 }
 
-function ask(file: string | number, options: ReadOptions, seconds: number): Promise<Answer> {
-  return new Promise((resolve, reject) => {
-    const worker = new Worker(new URL('./thread.js', import.meta.url), {
-      workerData: { file, options },
-      resourceLimits: { maxOldGenerationSizeMb: HEAP_MB },
-    });
-    const deadline = setTimeout(() => {
-      resolve({ fault: `takes more than ${seconds} seconds to read`, isTooLarge: true });
-      void worker.terminate();
-    }, seconds * 1000);
-    worker
-      .once('message', resolve)
-      .once('error', (error: NodeJS.ErrnoException) => {
-        if (error.code !== 'ERR_WORKER_OUT_OF_MEMORY') return reject(error);
-        resolve({ fault: `takes more than ${HEAP_MB} MB of memory to read`, isTooLarge: true });
-      })
-      .once('exit', () => {
-        clearTimeout(deadline);
-        reject(new Error('the thread that reads reports ended without an answer'));
-      });
-  });
+async function ask(file: string | number, options: ReadOptions, seconds: number): Promise<Answer> {
+  const call = { module: new URL('./thread.js', import.meta.url).href, name: 'answer', input: { file, options } };
+  const deadline = AbortSignal.timeout(seconds * 1000);
+  try {
+    return await inThread(call, HEAP_MB, deadline);
+  } catch (error) {
+    if (isOutOfMemory(error)) return { fault: `takes more than ${HEAP_MB} MB of memory to read`, isTooLarge: true };
+    if (deadline.aborted) return { fault: `takes more than ${seconds} seconds to read`, isTooLarge: true };
+    throw error;
+  }
 }
 
 export function* itemsOf<Item>({ batches }: Batches): Generator<Item[], void> {

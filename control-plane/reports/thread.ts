@@ -1,5 +1,4 @@
 import { fstatSync, readFileSync, readSync, statSync } from 'node:fs';
-import { parentPort, workerData } from 'node:worker_threads';
 import { tooLarge } from './json.ts';
 import { parseReport } from './parse.ts';
 import type { Answer } from './read.ts';
@@ -14,7 +13,7 @@ function contentOf(file: string | number): Buffer {
   return bytes.subarray(0, readSync(file, bytes, { position: 0 }));
 }
 
-function answer({ file, options }: { file: string | number; options: ReadOptions }): Answer {
+export function answer({ file, options }: { file: string | number; options: ReadOptions }): Answer {
   try {
     return { report: parseReport(contentOf(file), options) };
   } catch (error) {
@@ -22,5 +21,3 @@ function answer({ file, options }: { file: string | number; options: ReadOptions
     throw error;
   }
 }
-
-parentPort!.postMessage(answer(workerData as Parameters<typeof answer>[0]));

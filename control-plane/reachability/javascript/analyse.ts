@@ -1,5 +1,4 @@
-import { once } from 'node:events';
-import { Worker } from 'node:worker_threads';
+import { inThread } from '../../core/threads.ts';
 import { loadAffectedFunctions } from '../affected/lookup.ts';
 import type { Analysis } from '../analysis.ts';
 import type { FindingToJudge } from '../request.ts';
@@ -11,24 +10,13 @@ import type { Prepared, PrepareInput } from './prepare.ts';
 import { chooseRegistry } from './registry.ts';
 
 /** Parsing and unpacking would hold up the listener. */
-async function prepareInThread({ engine, signal, remainingMs }: Analysis, workerData: PrepareInput): Promise<Prepared> {
-  const worker = new Worker(new URL('./prepare-thread.js', import.meta.url), {
-    workerData,
-    resourceLimits: { maxOldGenerationSizeMb: engine.memoryMb },
-  });
-  const stop = (): void => void worker.terminate();
-  const deadline = setTimeout(stop, remainingMs() + 1);
-  signal?.addEventListener('abort', stop);
-  try {
-    signal?.throwIfAborted();
-    const stopped = once(worker, 'exit').then(() => Promise.reject(new Error('the preparation was stopped')));
-    const [prepared] = await Promise.race([once(worker, 'message'), stopped]);
-    return prepared as Prepared;
-  } finally {
-    clearTimeout(deadline);
-    signal?.removeEventListener('abort', stop);
-    await worker.terminate();
-  }
+function prepareInThread({ engine, signal, remainingMs }: Analysis, input: PrepareInput): Promise<Prepared> {
+  const call = { module: new URL('./prepare.js', import.meta.url).href, name: 'prepare', input };
+  // `AbortSignal.any` does not keep the signal of `AbortSignal.timeout` from being collected.
+  const deadline = new AbortController();
+  const timer = setTimeout(() => deadline.abort(), remainingMs() + 1);
+  const stop = signal ? AbortSignal.any([signal, deadline.signal]) : deadline.signal;
+  return inThread<Prepared>(call, engine.memoryMb, stop).finally(() => clearTimeout(timer));
 }
 
 export async function analyseJavaScript(analysis: Analysis, findings: FindingToJudge[]): Promise<Outcome[]> {

@@ -9,8 +9,8 @@ import {
   unreachable,
 } from '../verdict.ts';
 import type { Answer } from './jelly.ts';
-import { type Installation, idOf } from './lockfile.ts';
-import { projectOf, type Tree } from './prepare.ts';
+import { type Installation, idOf, projectOf } from './lockfile.ts';
+import type { Tree } from './prepare.ts';
 import type { Doubt, Use } from './survey.ts';
 
 export interface Subject {

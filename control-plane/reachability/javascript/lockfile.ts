@@ -40,3 +40,8 @@ export function pathInside(folder: string, path: string): string {
 export function foldersUpFrom(folder: string): string[] {
   return folder === '.' ? ['.'] : [folder, ...foldersUpFrom(posix.dirname(folder))];
 }
+
+/** The folder of the nearest lockfile at or above a file. */
+export function projectOf(file: string, projects: string[]): string | undefined {
+  return foldersUpFrom(posix.dirname(file)).find((folder) => projects.includes(folder));
+}

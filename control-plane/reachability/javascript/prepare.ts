@@ -3,7 +3,7 @@ import { join, posix } from 'node:path';
 import type { ScriptFrame } from '../verdict.ts';
 import { type Checkout, copyCode, readCheckout } from './checkout.ts';
 import { Layout, makeLinks } from './layout.ts';
-import { foldersUpFrom, type Installation, idOf } from './lockfile.ts';
+import { type Installation, idOf } from './lockfile.ts';
 import type { Registry } from './registry.ts';
 import { type Doubt, Survey, type Use } from './survey.ts';
 import { packageFetcher } from './tarball.ts';
@@ -33,11 +33,6 @@ export interface Prepared {
   trees: Tree[];
   /** Lockfiles that cannot be installed, with the names among the asked packages that they may hold. */
   unusable: { manifest: string; fault: string; names: string[] }[];
-}
-
-/** The folder of the nearest lockfile at or above a file. */
-export function projectOf(file: string, projects: string[]): string | undefined {
-  return foldersUpFrom(posix.dirname(file)).find((folder) => projects.includes(folder));
 }
 
 /** Two lockfiles in one folder describe two trees. Nearly always there is one round. */
