@@ -1,6 +1,8 @@
-import { mkdirSync, writeFileSync } from 'node:fs';
+import { cpSync, existsSync, mkdirSync, renameSync, statSync, writeFileSync } from 'node:fs';
+import { tmpdir, userInfo } from 'node:os';
 import { dirname, join } from 'node:path';
 import { ForgeApi } from '../../plugin/api.ts';
+import { unprivilegedAccount } from '../../plugin/host/accounts.ts';
 import { startLocalGitea } from '../../plugin/local/gitea.ts';
 import { getProgram } from '../../plugin/programs/get.ts';
 import { GITEA } from './programs.ts';
@@ -26,6 +28,26 @@ export async function workingCopy(url, env = {}) {
   return { path, git, commit, push };
 }
 
+/** Making the database and its administrator takes seconds, so it is done once on a machine and then copied. */
+async function copyNewGitea(program, folder) {
+  let template = join(tmpdir(), `forgeward-gitea-${statSync(program).size}-${userInfo().username}`);
+  if (!existsSync(join(template, 'admin.json'))) {
+    const fresh = join(scratchFolder(), 'gitea');
+    await (await startLocalGitea({ program, folder: fresh })).stop();
+    try {
+      renameSync(fresh, template);
+    } catch {
+      // Another test file was first.
+      template = fresh;
+    }
+  }
+  const isKept = (path) =>
+    /^(|\/admin\.json|\/work(\/data(\/gitea\.db.*|\/jwt.*)?)?)$/.test(path.slice(template.length));
+  cpSync(template, folder, { recursive: true, filter: isKept });
+  const account = unprivilegedAccount();
+  if (account) await mustRun('chown', ['-R', `${account.uid}:${account.gid}`, join(folder, 'work')]);
+}
+
 /**
  * A real Gitea with a site administrator and the organisation `acme`, not yet protected. Options are `port`, `sshPort`
  * (0 for any) and `settings` (app.ini keys by section). Call `stop()` when done. To skip where there is no Gitea:
@@ -36,6 +58,7 @@ export async function startGitea(options = {}) {
   const scratch = scratchFolder();
   const program = await getProgram(GITEA);
   const start = (more) => startLocalGitea({ program, folder: join(scratch, 'gitea'), ...options, ...more });
+  await copyNewGitea(program, join(scratch, 'gitea'));
   let server = await start();
   const { url, admin, workPath, appIni } = server;
   const api = new ForgeApi(url, admin.token);
