@@ -5,6 +5,8 @@ import { parentPort, Worker, workerData } from 'node:worker_threads';
 const IDLE_MS = 20_000;
 /** A longer call may have left a large heap behind. */
 const BRIEF_MS = 2000;
+/** Bounds whatever calls leave open in a thread that is never idle. */
+const LIFE_MS = 120_000;
 const ROLE = 'forgeward-calls';
 
 /** A function that a module exports, by the module's URL. */
@@ -16,6 +18,7 @@ export interface Call {
 
 /** By heap size. */
 const spares = new Map<number, { worker: Worker; retirement: NodeJS.Timeout }>();
+const births = new WeakMap<Worker, number>();
 
 function takeSpare(heapMb: number): Worker | undefined {
   const spare = spares.get(heapMb);
@@ -35,6 +38,7 @@ function startThread(heapMb: number): Worker {
     workerData: ROLE,
     resourceLimits: { maxOldGenerationSizeMb: heapMb },
   });
+  births.set(worker, performance.now());
   const forget = (): void => {
     if (spares.get(heapMb)?.worker === worker) takeSpare(heapMb);
   };
@@ -52,7 +56,8 @@ export async function inThread<Result>(call: Call, heapMb: number, signal?: Abor
   try {
     worker.postMessage(call);
     const [result] = await once(worker, 'message', { signal });
-    isSpare = performance.now() - startedMs < BRIEF_MS && !spares.has(heapMb);
+    isSpare =
+      performance.now() - startedMs < BRIEF_MS && startedMs - births.get(worker)! < LIFE_MS && !spares.has(heapMb);
     return result as Result;
   } finally {
     if (isSpare) keepSpare(heapMb, worker);

@@ -52,8 +52,15 @@ export const unpackLayers = offThread(import.meta.url, unpackLayersHere);
 /** Goes by content: media types are often wrong. */
 async function* decompressed(layer: string): AsyncGenerator<Uint8Array> {
   const head = Buffer.concat(await fs.createReadStream(layer, { end: 3 }).toArray()).toString('hex');
-  if (head.startsWith('1f8b')) yield* fs.createReadStream(layer).pipe(createGunzip({ chunkSize: 1 << 18 }));
-  else if (head !== '28b52ffd') yield* fs.createReadStream(layer);
+  if (head.startsWith('1f8b')) {
+    const file = fs.createReadStream(layer);
+    try {
+      yield* file.pipe(createGunzip({ chunkSize: 1 << 18 }));
+    } finally {
+      // Padding after the gzip data is never read, so the file would stay open.
+      file.destroy();
+    }
+  } else if (head !== '28b52ffd') yield* fs.createReadStream(layer);
   else {
     const ready: Uint8Array[] = [];
     const zstd = new Decompress((piece) => void ready.push(piece));

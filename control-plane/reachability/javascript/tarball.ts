@@ -31,7 +31,10 @@ export function packageFetcher(registry: Registry, tree: string): (locked: Locke
     const response = await get()
       .catch(get)
       .catch(() => Promise.reject(new Error('the registry cannot be reached')));
-    if (!response.ok) throw new Error(`the registry answered ${response.status}`);
+    if (!response.ok) {
+      await response.body?.cancel();
+      throw new Error(`the registry answered ${response.status}`);
+    }
     const chunks: Uint8Array[] = [];
     let bytes = 0;
     for await (const chunk of response.body ?? []) {

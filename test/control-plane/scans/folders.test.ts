@@ -57,6 +57,14 @@ test('layers replace, hide and link as in a container, however they are compress
   });
 });
 
+test.serial('a layer with padding after its gzip data is closed', async (t) => {
+  const padded = Buffer.concat([gzipSync(await tarOf(['a', '1'])), Buffer.alloc(2 ** 20)]);
+  const before = readdirSync('/proc/self/fd').length;
+  for (let round = 0; round < 10; round++) t.like(await unpacked([padded]), { 'root/a': '1' });
+  // The last may still be closing.
+  t.true(readdirSync('/proc/self/fd').length < before + 5);
+});
+
 test('no entry reads, writes or removes anything outside the folder', async (t) => {
   const part = fc.constantFrom('a', 'b', '..', '.', '', 'beside', '.wh.a', '.wh...', '.wh.beside', '.wh..wh..opq');
   const name = fc.array(part, { minLength: 1, maxLength: 3 }).map((parts) => parts.join('/') || 'a');
