@@ -1,6 +1,8 @@
+import { spawnSync } from 'node:child_process';
 import { existsSync, readFileSync, statSync } from 'node:fs';
-import { basename } from 'node:path';
+import { basename, join } from 'node:path';
 import type { EngineName } from '../signatures/engines/engine.ts';
+import { PACK_FILES } from '../signatures/pack-files.ts';
 import type { HookSettings } from './config.ts';
 import { hookPaths } from './home.ts';
 import { parseLauncher } from './launcher.ts';
@@ -55,6 +57,10 @@ export function inspectHook(home: string, settings: HookSettings): HookInspectio
   const ownRules = attempt(paths.policy, () => readOperatorRules(paths.operatorRules));
   const engines = attempt(config.release, () => openRuleSet(config.release, config.pin, ownRules).scanner.engines);
   const engine = engines && (engines.every((each) => each.name === 'vectorscan') ? 'vectorscan' : 'portable');
+  // Without arguments it exits 1. One that cannot be loaded ends otherwise.
+  if (engine === 'vectorscan' && spawnSync(join(config.release, PACK_FILES.gate)).status !== 1) {
+    warnings.push("the hook's gate is missing or cannot run, so small pushes are slower: it needs zlib (libz.so.1)");
+  }
 
   const waiting = attempt(paths.spool, () => eventFiles(paths.spool).length);
   const damaged = waiting !== undefined && damagedFilesWarning(paths.spool);

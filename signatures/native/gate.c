@@ -6,12 +6,15 @@
 #include "git-push.h"
 #include "screen.h"
 #include <errno.h>
+#include <signal.h>
 
 #define SHA256_DIGITS 64
 #define MOST_INPUT_BYTES (64 * 1024)
 #define MOST_FILE_BYTES (64 * 1024 * 1024)
 // Work that ends without a proof is done again by the hook.
 #define MOST_SCREENED_BYTES (8 * 1024 * 1024)
+// A small object may still be slow to read, at the end of a chain of large deltas.
+#define MOST_SECONDS 1
 
 // zlib's.
 extern unsigned long crc32(unsigned long crc, const uint8_t *bytes, unsigned length);
@@ -125,6 +128,8 @@ static bool is_clean_push(Gate *gate) {
 
 int main(int count, char **arguments) {
   static Gate gate;
+  signal(SIGALRM, SIG_DFL);
+  alarm(MOST_SECONDS);
   Bytes permit_file = {0}, database = {0}, shapes = {0}, stamp = {0};
   if (count < 4 || !read_file(arguments[3], MOST_FILE_BYTES, &shapes) ||
       !read_file(arguments[2], MOST_FILE_BYTES, &database) || !make_stamp(arguments + 2, text_of(&shapes), &stamp)) {

@@ -1,6 +1,8 @@
+import { execFileSync } from 'node:child_process';
 import { appendFileSync, existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import ava from 'ava';
+import { inspectHook } from '../../hooks/inspect.ts';
 import { shellQuote } from '../../hooks/launcher.ts';
 import { storeOperatorRules } from '../../hooks/policy/operator-rules.ts';
 import { replaceFile } from '../../hooks/policy/write.ts';
@@ -111,11 +113,13 @@ test('a commit that the client only claims the server to have is scanned', async
   assertBlocked(t, await repo.push(), value, 'b.txt:1');
 });
 
-test('after a change of policy, one push goes to Node', async (t) => {
+test('after a change to the policy or the addon, one push goes to Node', async (t) => {
   const repo = await gatedRepository();
-  replaceFile(repo.paths.snapshot, readFileSync(repo.paths.snapshot));
-  t.like(await repo.pushClean(), BY_NODE);
-  t.like(await repo.pushClean(), BY_GATE);
+  for (const path of [repo.paths.snapshot, join(repo.release, 'scanner.node')]) {
+    replaceFile(path, readFileSync(path));
+    t.like(await repo.pushClean(), BY_NODE);
+    t.like(await repo.pushClean(), BY_GATE);
+  }
 });
 
 test("the operator's rules hold at once, and the gate then screens for them too", async (t) => {
@@ -151,6 +155,10 @@ const GATE_FAULTS = {
   'is missing': ({ release }) => rmSync(join(release, 'gate')),
   'crashes after reading the push': ({ release }) =>
     writeFileSync(join(release, 'gate'), '#!/bin/sh\ncat >/dev/null; kill -SEGV $$\n'),
+  hangs: ({ paths }) => {
+    rmSync(paths.permit);
+    execFileSync('mkfifo', [paths.permit]);
+  },
   'cannot get a permit': ({ paths }) => {
     rmSync(paths.permit);
     mkdirSync(paths.permit);
@@ -166,6 +174,14 @@ for (const [fault, inject] of Object.entries(GATE_FAULTS)) {
     assertBlocked(t, await repo.push(), value, 'b.txt:1');
   });
 }
+
+test('doctor warns of a gate that does not run', async (t) => {
+  const repo = await gatedRepository();
+  const warnings = () => inspectHook(repo.home, {}).warnings.filter((warning) => warning.includes('gate'));
+  t.deepEqual(warnings(), []);
+  GATE_FAULTS['is missing'](repo);
+  t.regex(warnings()[0], /small pushes are slower/);
+});
 
 test('a damaged permit is replaced', async (t) => {
   const repo = await gatedRepository();

@@ -2,6 +2,7 @@ import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync
 import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
 import ava from 'ava';
+import { hookPaths } from '../../hooks/home.ts';
 import { builtInScanner } from '../../signatures/index.ts';
 import { pushClean, pushLeak, REJECTION } from '../plugin/support.ts';
 import { workingCopy } from '../support/gitea.ts';
@@ -38,6 +39,7 @@ async function assertWorks(t, command) {
   t.regex(await forgeward('install', '--repo', server), /is protected \(hook-file method, vectorscan engine\)/);
   const copy = await workingCopy(server);
   t.like(await pushClean(copy), { code: 0 });
+  t.true(existsSync(hookPaths(home).permit), 'the gate has run');
   const rejected = await pushLeak(copy);
   t.not(rejected.code, 0);
   t.regex(rejected.output, REJECTION);
