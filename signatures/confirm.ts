@@ -77,8 +77,8 @@ function expressionsOf(rule: CompiledRule): Expressions {
 }
 
 /** Adds to `hits` each credential whose match starts within one of the leads. */
-export function confirm(bytes: Buffer, leads: Lead[], hits: Hit[]): void {
-  const sifted = sift(bytes, leads);
+export function confirm(bytes: Buffer, leads: Lead | Lead[], hits: Hit[]): void {
+  const sifted = sift(bytes, Array.isArray(leads) ? leads : [leads]);
   const needed = sifted.reduce((sum, lead) => sum + endOfSight(lead) - lead.first + CONTEXT_LENGTH, 0);
   const wholeText = needed > bytes.length ? bytes.toString('latin1') : undefined;
   for (const lead of sifted) confirmLead(bytes, wholeText, lead, hits);

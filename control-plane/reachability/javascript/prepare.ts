@@ -8,6 +8,8 @@ import type { Registry } from './registry.ts';
 import { type Doubt, Survey, type Use } from './survey.ts';
 import { packageFetcher } from './tarball.ts';
 
+export { projectOf } from './lockfile.ts';
+
 export interface PrepareInput {
   folder: string;
   scratch: string;
