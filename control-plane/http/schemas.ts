@@ -6,13 +6,13 @@ export const idParameter = z.preprocess(
   z.int('expected a whole number').positive(),
 );
 
-/** A time in a response. */
 /** Zod leaves out the bound on the part before the `@`, which mail servers and OpenAPI's `email` format have. */
 export const emailAddress = z
   .email('expected an e-mail address')
   .max(254)
   .refine((address) => address.indexOf('@') <= 64, 'may have at most 64 characters before the @');
 
+/** A time in a response. */
 export const timestamp = z.iso.datetime();
 
 /** A time in a request, with any offset. */
