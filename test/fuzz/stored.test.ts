@@ -263,7 +263,7 @@ fuzz(
   'the launcher gives back the paths that it was written with',
   damagedText(["/srv/it's here/hook"], ["'\\''", "config='"]),
   (folder) => {
-    const config = { release: folder };
+    const config = { home: folder, release: folder };
     if (/[\r\n\u2028]/.test(folder)) return REFUSED;
     assert.deepEqual(parseLauncher(launcherScript(folder, config)), { node: folder, config });
   },
