@@ -1,5 +1,4 @@
 import { createHash } from 'node:crypto';
-import { Umzug } from 'umzug';
 import { LoggableError } from '../core/log.ts';
 import { MYSQL_TEXT } from './connect.ts';
 import type { Database } from './database.ts';
@@ -24,9 +23,13 @@ export function migrate(database: Database, migrations: Migration[]): Promise<st
     await ensureTable(database, appliedMigrations);
     const applied = database.of(appliedMigrations);
     const executed = async (): Promise<string[]> => (await applied.findAll({})).map(({ name }) => name);
-    const unknown = (await executed()).find((name) => !migrations.some((migration) => migration.name === name));
+    const done = await executed();
+    const unknown = done.find((name) => !migrations.some((migration) => migration.name === name));
     if (unknown) throw new LoggableError(`the database is from a newer Forgeward (it has the migration ${unknown})`);
+    if (done.length === migrations.length) return [];
 
+    // Slow to load, and most commands find nothing to apply.
+    const { Umzug } = await import('umzug');
     const umzug = new Umzug({
       logger: undefined,
       migrations: migrations.map((migration) => ({
