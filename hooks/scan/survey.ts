@@ -5,6 +5,7 @@ import { type Change, type Commit, filesOf } from '../git/changes.ts';
 import type { DirectReader } from '../git/direct.ts';
 import type { Git } from '../git/git.ts';
 import { type ObjectHeader, ObjectReader } from '../git/objects.ts';
+import type { Prover } from './sweep.ts';
 
 /** Forgetting which objects were clean costs only a second scan of a few, and keeps memory flat. */
 const REMEMBERED_CLEAN = 50_000;
@@ -14,6 +15,12 @@ const HEAD_BYTES = 16 * 1024;
 export interface Use {
   commit?: Commit;
   change?: Change;
+}
+
+/** An object that was met. One from before the push has no use. */
+interface Met {
+  id: string;
+  use?: Use;
 }
 
 export interface SurveyedObject {
@@ -35,7 +42,7 @@ export class Survey {
   readonly #screen: Screen | undefined;
   #git: Git;
   #reader: ObjectReader | undefined;
-  #isProvenClean: ((id: string) => boolean) | undefined;
+  #prover: Prover | undefined;
   scannedBytes = 0;
 
   constructor(git: Git, scanner: Scanner, onMatch?: (match: Match) => void, screen?: Screen) {
@@ -57,8 +64,8 @@ export class Survey {
   }
 
   /** Passes over the objects that are already known to hold nothing. */
-  skip(isProvenClean: (id: string) => boolean): void {
-    this.#isProvenClean = isProvenClean;
+  skip(prover: Prover): void {
+    this.#prover = prover;
   }
 
   /** Starts git early, so that it is ready by the time that there is something to read. */
@@ -68,14 +75,15 @@ export class Survey {
   }
 
   async addCommits(commits: Commit[]): Promise<void> {
-    const wanted: string[] = [];
+    const met: Met[] = [];
     for (const commit of commits) {
-      if (commit.id) this.#want(commit.id, { commit }, wanted);
+      if (commit.id) met.push({ id: commit.id, use: { commit } });
       for (const change of commit.changes) {
-        if (change.blob && !change.oldBlobs.includes(change.blob)) this.#want(change.blob, { commit, change }, wanted);
+        if (change.blob && !change.oldBlobs.includes(change.blob))
+          met.push({ id: change.blob, use: { commit, change } });
       }
     }
-    await this.#scan(wanted);
+    await this.#scan(met);
     const added = commits.flatMap((commit) =>
       commit.changes.filter(({ oldBlobs }) => oldBlobs.length === 0).map(({ path }) => ({ commit, path })),
     );
@@ -88,15 +96,15 @@ export class Survey {
     const seen = new Set(ids);
     for (let next = [...seen]; next.length; ) {
       const described = await this.#git.text(['cat-file', '--batch-check=%(objecttype) %(objectname)'], next);
-      const wanted: string[] = [];
+      const met: Met[] = [];
       for (const [type, id] of described.split('\n', next.length).map((line) => line.split(' '))) {
         if (type === 'tree')
           await this.addCommits([{ id: undefined, parents: [], changes: await filesOf(this.#git, id!) }]);
         // A missing object is asked for too, so that the reader reports it.
-        else if (type !== 'commit') this.#want(id === 'missing' ? type! : id!, {}, wanted);
+        else if (type !== 'commit') met.push({ id: id === 'missing' ? type! : id!, use: {} });
       }
       const targets: string[] = [];
-      await this.#scan(wanted, ({ type, head }) => {
+      await this.#scan(met, ({ type, head }) => {
         if (type === 'tag') targets.push(head.slice('object '.length, head.indexOf('\n')));
       });
       next = targets.filter((id) => !seen.has(id) && seen.add(id));
@@ -105,9 +113,7 @@ export class Survey {
 
   /** The values in blobs from before the push. */
   async valuesIn(blobs: string[]): Promise<Set<string>> {
-    const wanted: string[] = [];
-    for (const blob of blobs) this.#want(blob, undefined, wanted);
-    await this.#scan(wanted);
+    await this.#scan(blobs.map((id) => ({ id })));
     return new Set(blobs.flatMap((blob) => this.resultOf(blob).matches.map(({ value }) => value)));
   }
 
@@ -115,18 +121,25 @@ export class Survey {
     return this.objects.get(id)?.scan?.result() ?? { matches: [], notices: [] };
   }
 
-  #want(id: string, use: Use | undefined, wanted: string[]): void {
-    if (this.#isProvenClean?.(id) || this.#clean.has(id)) return;
-    let object = this.objects.get(id);
-    if (!object) {
-      object = { type: '', scan: undefined, head: '', uses: [] };
-      this.objects.set(id, object);
-      wanted.push(id);
-    }
-    if (use) object.uses.push(use);
+  /** Notes each use, and gives the objects that have yet to be read. */
+  #register(met: Met[]): string[] {
+    const isProvenClean = this.#prover?.(met.map(({ id }) => id));
+    const unread: string[] = [];
+    met.forEach(({ id, use }, index) => {
+      if (isProvenClean?.[index] || this.#clean.has(id)) return;
+      let object = this.objects.get(id);
+      if (!object) {
+        object = { type: '', scan: undefined, head: '', uses: [] };
+        this.objects.set(id, object);
+        unread.push(id);
+      }
+      if (use) object.uses.push(use);
+    });
+    return unread;
   }
 
-  async #scan(ids: string[], onScanned?: (object: SurveyedObject) => void): Promise<void> {
+  async #scan(met: Met[], onScanned?: (object: SurveyedObject) => void): Promise<void> {
+    const ids = this.#register(met);
     const settles = (id: string, content: Buffer): boolean => {
       if (onScanned || !this.#screen?.isClean(content)) return false;
       this.#markClean(id);

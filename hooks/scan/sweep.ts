@@ -3,43 +3,47 @@ import type { Scanner } from '../../signatures/scanner.ts';
 import type { Screen } from '../../signatures/screen.ts';
 import type { Deadline } from '../deadline.ts';
 
+/** Tells for each id whether its object is proven clean. Guarding work costs a thread, so ask for many at once. */
+export type Prover = (ids: string[]) => boolean[];
+
 /**
  * Proves as many of a pack's objects clean as it can by the deadline, and tells which. It decides nothing about the rest,
  * nor about which objects a push brings, so however it ends it can cost no finding.
  */
-export async function sweepPack(
-  path: string,
-  screen: Screen,
-  scanner: Scanner,
-  deadline: Deadline,
-): Promise<(id: string) => boolean> {
+export async function sweepPack(path: string, screen: Screen, scanner: Scanner, deadline: Deadline): Promise<Prover> {
   const { addon } = screen;
   const pack = addon.openPack(path);
-  if (!pack) return () => false;
+  if (!pack) return (ids) => ids.map(() => false);
   const threads = process.getBuiltinModule('node:os').availableParallelism();
   const verdicts = await screen.sweep(pack, threads, deadline.remainingMs());
 
-  const witnesses = new Map<number, boolean>();
-  const scanWitness = (place: number): boolean => {
-    const [, content] = addon.readPacked(pack, place) ?? [];
-    return content !== undefined && scansClean(scanner, content);
-  };
-  return (id) => {
+  // A witness is scanned once, whether it is first asked for itself or for one of its deltas.
+  const witnesses = new Set(verdicts);
+  const isClean = new Map([
+    [CLEAN, true],
+    [UNPROVEN, false],
+  ]);
+  const witnessOf = (id: string): number => {
     const place = addon.findInPack(pack, id);
     const verdict = verdicts[place] ?? UNPROVEN;
-    if (verdict === CLEAN) return true;
-    if (verdict === UNPROVEN) return witnesses.get(place) === true;
-    try {
-      if (!witnesses.has(verdict))
-        witnesses.set(
-          verdict,
-          deadline.guard(() => scanWitness(verdict)),
-        );
-    } catch {
-      // The survey scans it, and reports what goes wrong.
-      witnesses.set(verdict, false);
+    return verdict === UNPROVEN && witnesses.has(place) ? place : verdict;
+  };
+  const scanWitnesses = (places: Set<number>): void => {
+    for (const place of places) {
+      isClean.set(place, false);
+      const [, content] = addon.readPacked(pack, place) ?? [];
+      isClean.set(place, content !== undefined && scansClean(scanner, content));
     }
-    return witnesses.get(verdict)!;
+  };
+  return (ids) => {
+    const needed = ids.map(witnessOf);
+    const unscanned = new Set(needed.filter((place) => !isClean.has(place)));
+    try {
+      if (unscanned.size) deadline.guard(() => scanWitnesses(unscanned));
+    } catch {
+      // The survey scans them, and reports what goes wrong.
+    }
+    return needed.map((place) => isClean.get(place) === true);
   };
 }
 

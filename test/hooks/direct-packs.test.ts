@@ -14,7 +14,8 @@ import { bytesOf, dice, encodedExample, holdsAnything, MATCHING_EXAMPLES, needin
 import { blobId, deltaOf, writePack } from './packs.ts';
 
 const { test, screen, scanner, plain } = await needingScreen(ava);
-const sweep = (path, seconds = 600) => sweepPack(path, screen, scanner, new Deadline(seconds));
+const sweepMany = (path, seconds = 600) => sweepPack(path, screen, scanner, new Deadline(seconds));
+const sweep = (path) => sweepMany(path).then((prover) => (id) => prover([id])[0]);
 const storeOf = (repository) => screen.addon.openStore(repository, join(repository, 'objects', '.'));
 const child = (base, pieces, byId) => ({ base, byId, ...deltaOf(base.content, pieces) });
 
@@ -106,8 +107,8 @@ test('a sweep gets through long chains, deep trees of deltas and circles, and st
   writePack(path, [...chain, ...tree, ...circle, large]);
 
   const ids = [chain.at(-1), tree[20], ...circle, large].map(({ content }) => blobId(content));
-  t.deepEqual(ids.map(await sweep(path)), [true, true, false, false, false]);
-  t.deepEqual(ids.map(await sweep(path, 0)), [false, false, false, false, false]);
+  t.deepEqual((await sweepMany(path))(ids), [true, true, false, false, false]);
+  t.deepEqual((await sweepMany(path, 0))(ids), [false, false, false, false, false]);
   const pack = screen.addon.openPack(path);
   t.is(screen.addon.readPacked(pack, screen.addon.findInPack(pack, ids[2])), undefined);
 });
