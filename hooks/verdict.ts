@@ -27,10 +27,25 @@ export function withoutRepeatedWarnings(
   discoveries: Discovery[],
   { actionOf }: Pick<RuleSet, 'actionOf'>,
 ): Discovery[] {
-  const warned = new Set<string>();
-  return discoveries.filter(({ rule, value, holder, object, path, member }) => {
+  const valuesByPlace = new Map<string, Set<string>>();
+  let previous: Discovery | undefined;
+  let values = new Set<string>();
+  return discoveries.filter((discovery) => {
+    const { rule, value, holder, object, path, member } = discovery;
     if (actionOf(rule) !== 'warn') return true;
-    const warning = JSON.stringify([rule.id, value, holder, object, path, member]);
-    return !warned.has(warning) && warned.add(warning);
+    // A key is slow to make, and a file's warnings stand together.
+    if (!previous || !isSamePlaceAndRule(previous, discovery)) {
+      const place = JSON.stringify([rule.id, holder, object, path, member]);
+      values = valuesByPlace.get(place) ?? new Set();
+      valuesByPlace.set(place, values);
+    }
+    previous = discovery;
+    return !values.has(value) && values.add(value);
   });
+}
+
+function isSamePlaceAndRule(a: Discovery, b: Discovery): boolean {
+  return (
+    a.rule === b.rule && a.holder === b.holder && a.object === b.object && a.path === b.path && a.member === b.member
+  );
 }

@@ -49,14 +49,9 @@ function distinct(found: Found[]): Match[] {
     if (depth > 0) deepest.set(match.value, Math.max(depth, deepest.get(match.value) ?? 0));
   }
   const kept = found.filter(({ match, depth }) => depth === (deepest.get(match.value) ?? 0)).map(({ match }) => match);
-  // Keys are slow to make, and a match that has its line to itself needs none.
-  const onLine = new Map<number, number>();
-  for (const { line } of kept) onLine.set(line, (onLine.get(line) ?? 0) + 1);
-  const matches = new Map<string | number, Match>();
-  for (const match of kept) {
-    matches.set(onLine.get(match.line) === 1 ? match.line : `${match.member}\0${match.line}\0${match.value}`, match);
-  }
-  return [...matches.values()];
+  // Keys are slow to make, and matches that each have a line to themselves need none.
+  if (kept.every(({ line }, index) => index === 0 || line > kept[index - 1]!.line)) return kept;
+  return [...new Map(kept.map((match) => [`${match.member}\0${match.line}\0${match.value}`, match])).values()];
 }
 
 export class Scanner {

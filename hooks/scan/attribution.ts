@@ -43,7 +43,7 @@ export async function attribute(survey: Survey, history: History): Promise<Disco
       const fresh = commit && change ? await history.notInParents(matches, commit, change) : matches;
       ranked.push({
         rank,
-        credentials: fresh.map((match) => withinMessage({ ...location, ...match }, object)),
+        credentials: fresh.map((match) => withinMessage(locate(match, location), object)),
         unscanned: notices.map((notice) => ({ ...location, ...notice })),
         file: change && { location, matches },
       });
@@ -55,7 +55,7 @@ export async function attribute(survey: Survey, history: History): Promise<Disco
     if (rank === undefined) continue;
     const location: Location = { ...inCommit(commit), holder: 'file name', path: decodePath(path) };
     const fresh = await history.notInParentNames(matches, commit);
-    ranked.push({ rank, credentials: fresh.map((match) => ({ ...location, ...match })), unscanned: [] });
+    ranked.push({ rank, credentials: fresh.map((match) => locate(match, location)), unscanned: [] });
   }
 
   ranked.sort((a, b) => a.rank - b.rank);
@@ -71,8 +71,10 @@ export async function attribute(survey: Survey, history: History): Promise<Disco
  */
 function withLaterRules(ranked: Ranked[]): Discovery[] {
   const rulesOfNewValues = new Map<string, Map<string, Set<string>>>();
+  const versions = new Map<string | undefined, number>();
+  for (const { file } of ranked) versions.set(file?.location.path, (versions.get(file?.location.path) ?? 0) + 1);
   return ranked.flatMap(({ credentials, file }) => {
-    if (!file) return credentials;
+    if (!file || versions.get(file.location.path) === 1) return credentials;
     const { location, matches } = file;
     const rulesByValue = rulesOfNewValues.get(location.path!) ?? new Map<string, Set<string>>();
     rulesOfNewValues.set(location.path!, rulesByValue);
@@ -81,8 +83,13 @@ function withLaterRules(ranked: Ranked[]): Discovery[] {
     }
     const later = matches.filter(({ value, rule }) => rulesByValue.get(value)?.has(rule.id) === false);
     for (const { value, rule } of later) rulesByValue.get(value)!.add(rule.id);
-    return [...credentials, ...later.map((match) => ({ ...location, ...match }))];
+    return [...credentials, ...later.map((match) => locate(match, location))];
   });
+}
+
+/** Field by field, since spreading two objects into one takes many times as long. */
+function locate({ rule, value, line, member }: Match, { holder, path, object, isRootCommit }: Location): Discovery {
+  return { holder, path, object, isRootCommit, rule, value, line, member };
 }
 
 function inCommit({ id, parents }: Commit): Partial<Location> {
