@@ -9,6 +9,7 @@ import {
   isDoubtfulUrlPassword,
   isGeneratedSecret,
   isKubernetesSecretValue,
+  isNetrcPassword,
   isRealPassword,
   isUrlPassword,
 } from './passwords.ts';
@@ -37,6 +38,7 @@ export const CHECKS: Record<string, Check> = {
   'google-server-key': isGoogleServerKey,
   'kubernetes-secret-value': isKubernetesSecretValue,
   'named-secret': isNamedSecret,
+  'netrc-password': isNetrcPassword,
   'pem-body': pemBody,
   'random-token': isRandomToken,
   'real-password': isRealPassword,

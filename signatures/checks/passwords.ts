@@ -92,9 +92,17 @@ export function isConnectionPassword(candidate: Candidate): boolean {
   return !isCode(value) && guardsHost(value, host.toLowerCase());
 }
 
-/** A password in a place that holds nothing else, such as `.netrc`. */
+/** A password in a place that holds nothing else, such as `.pypirc`. */
 export function isRealPassword({ value }: Candidate): boolean {
   return isStrong(value) && !isCode(value);
+}
+
+/** Anonymous FTP takes an e-mail address in place of a password. */
+export function isNetrcPassword(candidate: Candidate): boolean {
+  const { value, before } = candidate;
+  const isAnonymous =
+    /\blogin\s+(?:anonymous|ftp)\s+password\s+"?$/.test(before) && /^[\w.+-]+@[a-z\d.-]+$/.test(value);
+  return !isAnonymous && isRealPassword(candidate);
 }
 
 export function isBase64Login({ value }: Candidate): boolean {

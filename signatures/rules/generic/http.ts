@@ -59,13 +59,17 @@ export default [
     /\b(?:machine[ \t]{1,8}[\w.:-]{3,253}|default(?=\s{1,20}login))\s{1,20}(?:(?:login|account)[ \t]{1,8}\S{1,128}\s{1,20}){0,2}password[ \t]{1,8}"?(?<value>[^\s"'`\\]{6,256})/,
     {
       specificity: 'carrier',
-      check: 'real-password',
+      check: 'netrc-password',
       matches: [
+        'machine files.corp.net login anonymous password {{alnum:20}}',
         'machine git.corp.net login deploy password {{alnum:20}}',
         'default login deploy account shop password {{alnum:20}}',
         'machine git.corp.net\n  login deploy\n  password {{alnum:20}}',
       ],
-      ignores: ['machine git.corp.net login deploy password $TOKEN'],
+      ignores: [
+        'machine git.corp.net login deploy password $TOKEN',
+        'default login anonymous password builds@corp.net',
+      ],
     },
   ),
 ];
