@@ -46,10 +46,10 @@ export function forgeGit(
   }).env(variables);
 }
 
-/** False when nobody has made a page, and when the wiki is switched off, since the forge then serves it to no one. */
-export async function hasWiki(api: ForgeApi, owner: string, name: string): Promise<boolean> {
+/** The forge serves a wiki that is `off` to no one, whether or not it has pages. */
+export async function wikiState(api: ForgeApi, owner: string, name: string): Promise<'written' | 'unwritten' | 'off'> {
   const path = forgePath`/repos/${owner}/${name}`;
   const repository = (await api.call('GET', path)) as { has_wiki?: boolean; external_wiki?: object };
-  if (!repository.has_wiki || repository.external_wiki) return false;
-  return (await api.find(`${path}/wiki/pages?limit=1`)) !== undefined;
+  if (!repository.has_wiki || repository.external_wiki) return 'off';
+  return (await api.find(`${path}/wiki/pages?limit=1`)) === undefined ? 'unwritten' : 'written';
 }

@@ -4,10 +4,14 @@ import { type ForgeApi, ForgeError, forgePath } from './api.ts';
 /** With every other field that the forge gave. */
 export interface ForgeRecord {
   id: number;
+  /** Its attached files. */
+  assets?: unknown[] | null;
 }
 
 export interface RepositoryRecord extends ForgeRecord {
   name: string;
+  empty?: boolean;
+  mirror?: boolean;
 }
 
 const MAX_PAGE_SIZE = 50;
@@ -23,6 +27,8 @@ const REPOSITORY_LISTS = {
   milestones: '/milestones?state=all',
   releases: '/releases',
 };
+
+const deletedMeanwhile = (): void => {};
 
 export type RepositoryList = keyof typeof REPOSITORY_LISTS;
 
@@ -48,23 +54,38 @@ export class OrgRecords {
     return this.#all(forgePath`/orgs/${this.slug}/labels`);
   }
 
-  /** A list that is switched off answers 404, as does a repository that has gone: make sure afterwards that it has not. */
-  ofRepository<Item extends ForgeRecord>(repository: string, list: RepositoryList): AsyncGenerator<Item> {
-    return this.#all(forgePath`/repos/${this.slug}/${repository}` + REPOSITORY_LISTS[list], true);
+  /**
+   * Calls `onWithheld` for a list that is switched off, which the forge keeps and serves to no one. It answers 404, as
+   * does a repository that has gone: make sure afterwards that it has not.
+   */
+  ofRepository<Item extends ForgeRecord>(
+    { name, empty, mirror }: RepositoryRecord,
+    list: RepositoryList,
+    onWithheld: () => unknown,
+  ): AsyncGenerator<Item> {
+    const cannotExist = list === 'pulls' && (empty || mirror);
+    return this.#all(
+      forgePath`/repos/${this.slug}/${name}` + REPOSITORY_LISTS[list],
+      () => cannotExist || onWithheld(),
+    );
   }
 
   reviews(repository: string, pull: number): AsyncGenerator<ForgeRecord & { comments_count: number }> {
-    return this.#all(forgePath`/repos/${this.slug}/${repository}/pulls/${pull}/reviews`, true);
+    return this.#all(forgePath`/repos/${this.slug}/${repository}/pulls/${pull}/reviews`, deletedMeanwhile);
   }
 
   reviewComments(repository: string, pull: number, review: number): AsyncGenerator<ForgeRecord> {
-    return this.#all(forgePath`/repos/${this.slug}/${repository}/pulls/${pull}/reviews/${review}/comments`, true);
+    return this.#all(
+      forgePath`/repos/${this.slug}/${repository}/pulls/${pull}/reviews/${review}/comments`,
+      deletedMeanwhile,
+    );
   }
 
-  async *#all<Item extends ForgeRecord>(path: string, mayBeAbsent = false): AsyncGenerator<Item> {
+  /** Without `onAbsent`, a 404 is an error. */
+  async *#all<Item extends ForgeRecord>(path: string, onAbsent?: () => unknown): AsyncGenerator<Item> {
     const seen = new Set<number>();
     for (let pass = 1; pass <= MAX_PASSES; pass++) {
-      if (yield* this.#pass<Item>(path, seen, mayBeAbsent)) return;
+      if (yield* this.#pass<Item>(path, seen, onAbsent)) return;
     }
     throw new ForgeError(`records kept being deleted from ${path} while it was read`);
   }
@@ -73,13 +94,16 @@ export class OrgRecords {
   async *#pass<Item extends ForgeRecord>(
     path: string,
     seen: Set<number>,
-    mayBeAbsent: boolean,
+    onAbsent?: () => unknown,
   ): AsyncGenerator<Item, boolean> {
     const limit = (this.#pageSize ??= await this.#askPageSize());
     for (let page = 1, lastTotal = 0; ; page++) {
       this.signal.throwIfAborted();
       const answer = await this.api.try('GET', `${path}${path.includes('?') ? '&' : '?'}page=${page}&limit=${limit}`);
-      if (answer.status === 404 && mayBeAbsent && page === 1) return true;
+      if (answer.status === 404 && onAbsent && page === 1) {
+        onAbsent();
+        return true;
+      }
       if (answer.status !== 200) throw new ForgeError(`the forge answered ${answer.status} to GET ${path}`, answer);
       if (!pageSchema.safeParse(answer.body).success) throw new ForgeError(`the forge gave no list for GET ${path}`);
 

@@ -63,13 +63,14 @@ async function download(url: string): Promise<Buffer> {
   return Buffer.concat(pieces);
 }
 
-function describe(file: string, { ok, signed, files, problems }: Verdict): string {
+function describe(file: string, { ok, signed, files, missing, problems }: Verdict): string {
   // A name in a forged archive must not be able to draw on the terminal.
   const shown = (path: string): string => path.replace(/\p{C}/gu, '?');
   const lines = problems.map(({ path, detail }) => (path === null ? detail : `${shown(path)} ${detail}`));
   if (ok && signed) {
     lines.push(`${signed.kind} export ${signed.export_id} of ${signed.org} at ${signed.site}, ${signed.created_at}`);
     lines.push(`${files} files, signed by key ${signed.keyid}`);
+    for (const { repository, detail } of missing ?? []) lines.push(shown(`left out of ${repository}: ${detail}`));
   }
   return [`${ok ? 'ok    ' : 'FAILED'}  ${file}`, ...lines].join('\n        ');
 }

@@ -4,6 +4,7 @@ import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { Worker } from 'node:worker_threads';
+import type { MissingPart } from '../migrations/0016-export-gaps.ts';
 import type { ArchiveRequest, ArchiveSetUp, Digest } from './archive-thread.ts';
 import { type FileEntry, type Key, MANIFEST, type Origin, SIGNATURE, signManifest } from './format.ts';
 
@@ -51,8 +52,8 @@ export class Archive {
   }
 
   /** Adds the manifest and its signature, and waits until all is on disk. */
-  async seal(origin: Origin, key: Key): Promise<Digest> {
-    const { sha256 } = await this.add(MANIFEST, manifestOf(this.#entries));
+  async seal(origin: Origin, missing: MissingPart[], key: Key): Promise<Digest> {
+    const { sha256 } = await this.add(MANIFEST, manifestOf({ files: this.#entries, missing }));
     await this.addRecords(SIGNATURE, [signManifest(sha256, origin, key)]);
     return this.#ask(null);
   }
@@ -72,8 +73,14 @@ async function* linesOf(records: Source<object>): AsyncGenerator<string> {
   for await (const record of records) yield `${JSON.stringify(record)}\n`;
 }
 
-function* manifestOf(entries: FileEntry[]): Generator<string> {
+function* manifestOf({ files, missing }: { files: FileEntry[]; missing: MissingPart[] }): Generator<string> {
   yield '{"files":[';
-  for (const [index, entry] of entries.entries()) yield `${index ? ',' : ''}\n${JSON.stringify(entry)}`;
+  yield* itemsOf(files);
+  yield '\n],"missing":[';
+  yield* itemsOf(missing);
   yield '\n]}\n';
+}
+
+function* itemsOf(items: object[]): Generator<string> {
+  for (const [index, item] of items.entries()) yield `${index ? ',' : ''}\n${JSON.stringify(item)}`;
 }

@@ -25,7 +25,7 @@ export async function buildArchive(
   services: Services,
   { id, org_id, kind, package_types, user_id, created_at }: Export,
   { folder, signal, onProgress }: Attempt,
-): Promise<Pick<Export, 'file_name' | 'size' | 'sha256' | 'keyid'>> {
+): Promise<Pick<Export, 'file_name' | 'size' | 'sha256' | 'keyid' | 'missing'>> {
   const org = await tenantById(services, org_id);
   if (!org) throw new ExportFailure('the organisation was deleted');
   const forge = services.forge.as((await readerOf(services, org, user_id)).login);
@@ -49,7 +49,7 @@ export async function buildArchive(
   const work = { services, org, forge, records, archive, scratch, signal, report };
   try {
     await archive.add('VERIFY.md', [verificationRecipe(file_name, origin)]);
-    if (kind === 'data') await addRepositories(work);
+    const missing = kind === 'data' ? await addRepositories(work) : [];
     await addPackages(work, { contents: kind === 'packages', types: package_types });
     if (kind === 'data') await addLogs(work);
 
@@ -58,9 +58,9 @@ export async function buildArchive(
       throw new ExportFailure('the organisation was renamed or deleted meanwhile');
     }
     const key = await signingKey(services);
-    const digest = await archive.seal(origin, key);
+    const digest = await archive.seal(origin, missing, key);
     await rm(scratch, { recursive: true });
-    return { file_name, keyid: key.keyid, ...digest };
+    return { file_name, keyid: key.keyid, missing, ...digest };
   } finally {
     await archive.close();
   }

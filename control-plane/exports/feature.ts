@@ -1,5 +1,5 @@
 import type { Feature } from '../feature.ts';
-import { dataExports } from '../migrations/0012-exports.ts';
+import { dataExports } from '../migrations/0016-export-gaps.ts';
 import { expire } from '../retention/rule.ts';
 import { exportJob } from './job.ts';
 import { exportRoutes } from './routes.ts';

@@ -11,6 +11,7 @@ export const PREDICATE_TYPE = 'urn:forgeward:export:v1';
 
 export const manifestSchema = z.object({
   files: z.array(z.object({ path: z.string(), sha256: z.string(), size: z.int() })),
+  missing: z.array(z.object({ repository: z.string(), part: z.string(), detail: z.string() })).optional(),
 });
 
 export const trustRootSchema = z.object({
@@ -37,7 +38,8 @@ export const statementSchema = z.object({
   }),
 });
 
-export type FileEntry = z.output<typeof manifestSchema>['files'][number];
+export type Manifest = z.output<typeof manifestSchema>;
+export type FileEntry = Manifest['files'][number];
 export type TrustRoot = z.output<typeof trustRootSchema>;
 export type Origin = z.output<typeof statementSchema>['predicate'];
 

@@ -2,7 +2,8 @@ import { recordAudit, SYSTEM_ACTOR } from '../audit/record.ts';
 import { DAY_MS, later } from '../core/clock.ts';
 import { defineJobKind } from '../jobs/kind.ts';
 import { LeaseLost } from '../jobs/lease.ts';
-import { dataExports, type ExportProgress } from '../migrations/0012-exports.ts';
+import type { ExportProgress } from '../migrations/0012-exports.ts';
+import { dataExports } from '../migrations/0016-export-gaps.ts';
 import type { Services } from '../services.ts';
 import { buildArchive } from './build.ts';
 import { type Export, newFolder, removeDeadArchives, removeFolder } from './storage.ts';
@@ -58,7 +59,7 @@ export const exportJob = defineJobKind<Payload>({
 
 async function finish(services: Services, payload: Payload, outcome: Partial<Export>): Promise<void> {
   const { db, clock, settings } = services;
-  const { status, error, file_name, size, sha256 } = outcome;
+  const { status, error, file_name, size, sha256, missing } = outcome;
   const finished_at = clock.now();
   const expires_at = status === 'ready' ? later(finished_at, settings.FORGEWARD_EXPORT_DAYS * DAY_MS) : null;
   if (!(await db.of(dataExports).update(unfinished(payload), { ...outcome, finished_at, expires_at }))) return;
@@ -66,6 +67,6 @@ async function finish(services: Services, payload: Payload, outcome: Partial<Exp
     orgId: payload.orgId,
     actor: SYSTEM_ACTOR,
     action: status === 'ready' ? 'export.completed' : 'export.failed',
-    fields: { export_id: payload.exportId, file_name, size, sha256, error },
+    fields: { export_id: payload.exportId, file_name, size, sha256, missing: missing?.length, error },
   });
 }

@@ -35,8 +35,10 @@ export async function bundleRepository(work: Work, name: string, path: string): 
   const explain = (error: unknown): never => {
     const reason = reasonOf(error);
     if (reason.includes('disk')) throw new ExportFailure(reason, { cause: error });
-    const said = (error as Error).message.replaceAll(services.forge.rootUrl, '').replaceAll(scratch, '');
-    throw new ExportFailure(`git failed: ${said.trim().replace(/\s+/g, ' ').slice(0, 300)}`, { cause: error });
+    // Git's own words name the forge's inner address and our paths.
+    const status = /(?:returned error:|HTTP) (\d{3})\b/.exec((error as Error).message)?.[1];
+    const said = status ? `the forge answered ${status}` : 'the repository could not be read from the forge';
+    throw new ExportFailure(`git failed: ${said}`, { cause: error });
   };
 
   const url = gitUrl(services.forge, org.slug, name);

@@ -68,9 +68,12 @@ ${step(String.raw`
 
 ## 3. Unpack, and check every file
 
+This also lists what the forge may hold and the export does not.
+
 ${step(String.raw`
   tar -xzf ${archive}
   jq -r '.files[] | "\(.sha256)  \(.path)"' ${MANIFEST} | sha256sum -c --quiet -
+  jq -r '.missing[] | "Left out of \(.repository): \(.detail)"' ${MANIFEST}
   echo 'OK: no file was changed'
 `)}
 ${kind === 'data' ? restore : ''}`;

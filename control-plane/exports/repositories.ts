@@ -1,8 +1,10 @@
 import { rm } from 'node:fs/promises';
-import { hasWiki } from '../../plugin/git.ts';
+import { wikiState } from '../../plugin/git.ts';
 import { LFS_BATCH_SIZE, storedLfsObjects } from '../../plugin/lfs.ts';
-import type { ForgeRecord, RepositoryRecord } from '../../plugin/records.ts';
+import type { ForgeRecord, RepositoryList, RepositoryRecord } from '../../plugin/records.ts';
+import type { MissingPart } from '../migrations/0016-export-gaps.ts';
 import { bundleRepository, type LfsPointer, lfsPointers, mirrorIn } from './mirror.ts';
+import { attachments, type Gap, lfsObjects, switchedOff } from './missing.ts';
 import { ORG_FILES, repositoryNames } from './names.ts';
 import { collect, ExportFailure, exporting, type Work } from './work.ts';
 
@@ -17,37 +19,55 @@ interface IndexRow {
   wiki_bundle: string | null;
 }
 
-export async function addRepositories(work: Work): Promise<void> {
+/** Gives what it had to leave out. */
+export async function addRepositories(work: Work): Promise<MissingPart[]> {
   const { records, archive } = work;
   const repositories = await collect(records.repositories());
   const names = repositoryNames(repositories);
   const index: IndexRow[] = [];
+  const missing: MissingPart[] = [];
   for (const repository of repositories) {
     await work.report('repositories', index.length, repositories.length);
     const name = names.get(repository.id)!;
-    index.push(await exporting(`repository ${repository.name}`, () => addRepository(work, repository, name)));
+    const leaveOut = (gap: Gap): unknown => missing.push({ repository: repository.name, ...gap });
+    index.push(await exporting(`repository ${repository.name}`, () => addRepository(work, repository, name, leaveOut)));
   }
   await archive.addRecords(`metadata/${ORG_FILES.repositories}`, index);
   await archive.addRecords(`metadata/${ORG_FILES.labels}`, records.orgLabels());
+  return missing;
 }
 
-async function addRepository(work: Work, repository: RepositoryRecord, archiveName: string): Promise<IndexRow> {
+async function addRepository(
+  work: Work,
+  repository: RepositoryRecord,
+  archiveName: string,
+  leaveOut: (gap: Gap) => unknown,
+): Promise<IndexRow> {
   const { services, org, records, archive, scratch } = work;
   const { id, name } = repository;
   const metadata = `metadata/${archiveName}`;
   const add = (file: string, rows: Iterable<object> | AsyncIterable<object>): Promise<unknown> =>
     archive.addRecords(`${metadata}/${file}.ndjson`, rows);
+  let attached = 0;
+  const listed = <Item extends ForgeRecord>(list: RepositoryList): AsyncIterable<Item> => {
+    // Comments go with the issues or pull requests that they are on.
+    const onWithheld = (): unknown => list !== 'comments' && leaveOut(switchedOff(list));
+    return noting(
+      records.ofRepository<Item>(repository, list, onWithheld),
+      ({ assets }) => (attached += assets?.length ?? 0),
+    );
+  };
 
   // Records come before the bundle, so that it has every commit that they name.
   await add('repo', [repository]);
   for (const list of ['issues', 'comments', 'labels', 'milestones', 'releases'] as const) {
-    await add(list, records.ofRepository(name, list));
+    await add(list, listed(list));
   }
   const pulls: number[] = [];
   const commentedReviews: [pull: number, review: number][] = [];
   await add(
     'pulls',
-    noting(records.ofRepository<ForgeRecord & { number: number }>(name, 'pulls'), ({ number }) => pulls.push(number)),
+    noting(listed<ForgeRecord & { number: number }>('pulls'), ({ number }) => pulls.push(number)),
   );
   const reviewsOf = (pull: number): AsyncIterable<object> =>
     noting(
@@ -59,18 +79,22 @@ async function addRepository(work: Work, repository: RepositoryRecord, archiveNa
     'review-comments',
     gathered(commentedReviews, ([pull, review]) => records.reviewComments(name, pull, review)),
   );
+  if (attached) leaveOut(attachments(attached));
 
   const bundle = `bundles/${archiveName}.bundle`;
   const isBundled = await bundleRepository(work, name, bundle);
-  await add('lfs-manifest', isBundled ? withPresence(work, name, await lfsPointers(work)) : []);
+  const pointers = isBundled ? await lfsPointers(work) : [];
+  await add('lfs-manifest', withPresence(work, name, pointers));
+  if (pointers.length) leaveOut(lfsObjects(pointers.length));
   await rm(mirrorIn(scratch), { recursive: true });
 
   const wiki = `wikis/${archiveName}.bundle`;
-  const isWikiBundled =
-    (await hasWiki(services.forge, org.slug, name)) && (await bundleRepository(work, `${name}.wiki`, wiki));
+  const state = await wikiState(services.forge, org.slug, name);
+  if (state === 'off') leaveOut(switchedOff('wiki'));
+  const isWikiBundled = state === 'written' && (await bundleRepository(work, `${name}.wiki`, wiki));
   await rm(mirrorIn(scratch), { recursive: true, force: true });
 
-  // All of the above went by name, and took a 404 for "none".
+  // All of the above went by name, and a repository that has gone answers 404 too.
   const now = await services.directory.repository(org.slug, name);
   if (now?.id !== id || now.ownerId !== org.id) throw new ExportFailure('it was renamed, moved or deleted meanwhile');
   return { id, name, metadata, bundle: isBundled ? bundle : null, wiki_bundle: isWikiBundled ? wiki : null };

@@ -1,6 +1,6 @@
 import { pageOf, pageQuery } from '../http/paging.ts';
 import { defineRoute } from '../http/route.ts';
-import { dataExports } from '../migrations/0012-exports.ts';
+import { dataExports } from '../migrations/0016-export-gaps.ts';
 import { ARCHIVE_TYPE, sendArchive } from './download.ts';
 import { TRUST_ROOT_PATH, trustRootSchema } from './format.ts';
 import { rotateKey, trustRoot } from './keys.ts';

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { nextCursor } from '../http/paging.ts';
 import { having, idParameter, timestamp } from '../http/schemas.ts';
 import { EXPORT_KINDS, EXPORT_STAGES } from '../migrations/0012-exports.ts';
+import { MISSING_PARTS } from '../migrations/0016-export-gaps.ts';
 
 const PACKAGE_TYPES = [
   ...['alpine', 'alt', 'arch', 'cargo', 'chef', 'composer', 'conan', 'conda', 'container', 'cran', 'debian', 'generic'],
@@ -38,6 +39,10 @@ export const exportSchema = z.object({
     .nullable()
     .describe('While it runs, and where it failed'),
   error: z.string().nullable().describe('Why it failed'),
+  missing: z
+    .array(z.object({ repository: z.string(), part: z.enum(MISSING_PARTS), detail: z.string() }))
+    .nullable()
+    .describe('What the forge may hold and the archive does not, as in its manifest. Null until that is known'),
   file_name: z.string().nullable(),
   size: z.int().nullable(),
   sha256: z.string().nullable().describe('Of the archive'),

@@ -4,7 +4,7 @@ import { notFound, Problem } from '../http/problems.ts';
 import { isoOrNull } from '../http/schemas.ts';
 import { enqueue } from '../jobs/queue.ts';
 import { orgs } from '../migrations/0001-core.ts';
-import { dataExports } from '../migrations/0012-exports.ts';
+import { dataExports } from '../migrations/0016-export-gaps.ts';
 import type { Org } from '../orgs/tenants.ts';
 import { API_PATH, type Services } from '../services.ts';
 import type { Principal } from '../tokens/principal.ts';
@@ -64,10 +64,10 @@ export async function deleteExport(services: Services, actor: string, org_id: nu
 }
 
 export function presentExport(services: Services, org: Org, row: Export): z.input<typeof exportSchema> {
-  const { id, kind, package_types, progress, error, file_name, size, sha256, keyid, created_by } = row;
+  const { id, kind, package_types, progress, error, missing, file_name, size, sha256, keyid, created_by } = row;
   const status = statusOf(services, row);
   return {
-    ...{ id, kind, package_types, status, progress, error, file_name, size, sha256, keyid, created_by },
+    ...{ id, kind, package_types, status, progress, error, missing, file_name, size, sha256, keyid, created_by },
     download_url: status === 'ready' ? `${services.rootUrl}${API_PATH}/orgs/${org.slug}/exports/${id}/download` : null,
     created_at: row.created_at.toISOString(),
     finished_at: isoOrNull(row.finished_at),

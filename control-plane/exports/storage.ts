@@ -1,7 +1,7 @@
 import { mkdir, mkdtemp, readdir, rm } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import type { RowOf } from '../database/table.ts';
-import { dataExports } from '../migrations/0012-exports.ts';
+import { dataExports } from '../migrations/0016-export-gaps.ts';
 import type { Services } from '../services.ts';
 
 export type Export = RowOf<typeof dataExports>;

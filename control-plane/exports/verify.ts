@@ -7,6 +7,7 @@ import {
   type FileEntry,
   type Key,
   MANIFEST,
+  type Manifest,
   manifestSchema,
   type Origin,
   openEnvelope,
@@ -25,6 +26,8 @@ export interface Verdict {
   /** Known once the signature holds. */
   signed: (Origin & { keyid: string }) | null;
   files: number;
+  /** What the manifest says the export left out. Null when it does not say. */
+  missing: NonNullable<Manifest['missing']> | null;
   problems: Flaw[];
 }
 
@@ -45,8 +48,14 @@ export async function verifyArchive(file: string, keys: Key[]): Promise<Verdict>
   const problems: Flaw[] = [];
   const found = await readArchive(file, problems);
   const signed = found && checkSignature(found, keys, problems);
-  const files = signed ? checkFiles(found, problems) : 0;
-  return { ok: problems.length === 0, signed: signed ?? null, files, problems };
+  const manifest = signed ? checkFiles(found, problems) : undefined;
+  return {
+    ok: problems.length === 0,
+    signed: signed ?? null,
+    files: manifest?.files.length ?? 0,
+    missing: manifest?.missing ?? null,
+    problems,
+  };
 }
 
 async function readArchive(file: string, problems: Flaw[]): Promise<Map<string, Found> | undefined> {
@@ -121,11 +130,11 @@ function checkSignature(found: Map<string, Found>, keys: Key[], problems: Flaw[]
   return { ...statement.predicate, keyid: opened.keyid };
 }
 
-function checkFiles(found: Map<string, Found>, problems: Flaw[]): number {
+function checkFiles(found: Map<string, Found>, problems: Flaw[]): Manifest | undefined {
   const { data: manifest } = manifestSchema.safeParse(jsonOf(found.get(MANIFEST)!.content));
   if (!manifest) {
     problems.push({ kind: 'manifest', path: MANIFEST, detail: 'cannot be read' });
-    return 0;
+    return undefined;
   }
   for (const { path, sha256, size } of manifest.files) {
     const actual = found.get(path);
@@ -138,5 +147,5 @@ function checkFiles(found: Map<string, Found>, problems: Flaw[]): number {
   for (const path of found.keys()) {
     if (!listed.has(path)) problems.push({ kind: 'added', path, detail: 'is not in the manifest' });
   }
-  return manifest.files.length;
+  return manifest;
 }

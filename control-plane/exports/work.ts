@@ -1,6 +1,6 @@
 import { ForgeError, type ForgeApi } from '../../plugin/api.ts';
 import type { OrgRecords } from '../../plugin/records.ts';
-import { summaryOf } from '../jobs/kind.ts';
+import { describeError } from '../core/log.ts';
 import type { ExportProgress } from '../migrations/0012-exports.ts';
 import type { Org } from '../orgs/tenants.ts';
 import type { Services } from '../services.ts';
@@ -44,7 +44,7 @@ export function reasonOf(error: unknown): string {
     return error.answer ? message.replace(/: .*/s, '') : message;
   }
   if (error instanceof TypeError && /^(fetch failed|terminated)$/.test(message)) return 'the forge did not answer';
-  return `an error on the server: ${summaryOf(error)}`;
+  return `an error on the server (${describeError(error).code ?? 'see its log'})`;
 }
 
 export async function collect<Item>(items: AsyncIterable<Item>): Promise<Item[]> {

@@ -1,5 +1,5 @@
 import { defineJobKind } from '../jobs/kind.ts';
-import { mailMessages } from '../migrations/0006-siem.ts';
+import { mailMessages } from '../migrations/0017-mail-topics.ts';
 import type { Services } from '../services.ts';
 import { decryptMessage } from './message.ts';
 import { MailRefused, transmit } from './transport.ts';

@@ -1,5 +1,5 @@
 import type { Feature } from '../feature.ts';
-import { mailMessages } from '../migrations/0006-siem.ts';
+import { mailMessages } from '../migrations/0017-mail-topics.ts';
 import { expire } from '../retention/rule.ts';
 import { mailDelivery } from './delivery.ts';
 

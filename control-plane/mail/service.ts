@@ -1,6 +1,6 @@
 import { createHash, randomUUID } from 'node:crypto';
 import { enqueue } from '../jobs/queue.ts';
-import { mailMessages } from '../migrations/0006-siem.ts';
+import { mailMessages } from '../migrations/0017-mail-topics.ts';
 import { tenantById } from '../orgs/tenants.ts';
 import type { Services } from '../services.ts';
 import { mailDelivery } from './delivery.ts';

@@ -14,6 +14,7 @@ import { exportsMigration } from './0012-exports.ts';
 import { consoleMigration } from './0013-console.ts';
 import { accessSpellingMigration } from './0014-access-spelling.ts';
 import { replicasMigration } from './0015-replicas.ts';
+import { exportGapsMigration } from './0016-export-gaps.ts';
 
 export const MIGRATIONS: Migration[] = [
   core,
@@ -31,4 +32,5 @@ export const MIGRATIONS: Migration[] = [
   consoleMigration,
   accessSpellingMigration,
   replicasMigration,
+  exportGapsMigration,
 ];

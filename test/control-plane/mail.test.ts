@@ -7,7 +7,7 @@ import ava from 'ava';
 import { SMTPServer } from 'smtp-server';
 import { DAY_MS, HOUR_MS, SECOND_MS } from '../../control-plane/core/clock.ts';
 import { queueMail } from '../../control-plane/mail/service.ts';
-import { mailMessages } from '../../control-plane/migrations/0006-siem.ts';
+import { mailMessages } from '../../control-plane/migrations/0017-mail-topics.ts';
 import { loopbackCertificate } from '../support/certificate.ts';
 import { parseMail, sentMail } from '../support/mail.ts';
 import { startSite, withSites } from '../support/site.ts';

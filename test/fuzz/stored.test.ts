@@ -38,7 +38,7 @@ const origin = { site: 'https://git.example', org: 'acme', org_id: 1, export_id:
 const exportFile = join(scratchFolder(), 'export.tar.gz');
 const archive = new Archive({ file: exportFile, time: new Date(0) }, scratchFolder(), new AbortController().signal);
 await archive.add('data.txt', ['what was exported']);
-await archive.seal(origin, signer);
+await archive.seal(origin, [], signer);
 await archive.close();
 const exported = readFileSync(exportFile);
 

@@ -5,7 +5,7 @@ import { orgs } from '../../control-plane/migrations/0001-core.ts';
 import { federationRules } from '../../control-plane/migrations/0003-credentials.ts';
 import { overrides } from '../../control-plane/migrations/0004-push-protection.ts';
 import { registryScans } from '../../control-plane/migrations/0008-registry-policy.ts';
-import { dataExports } from '../../control-plane/migrations/0012-exports.ts';
+import { dataExports } from '../../control-plane/migrations/0016-export-gaps.ts';
 import { exceptionRequests } from '../../control-plane/migrations/0013-console.ts';
 import { FORGE_CALLBACK_PATH } from '../../control-plane/sign-in/forge.ts';
 import { orgWithRepository, rejectedEvent, writeToSpool } from '../control-plane/push-support.ts';

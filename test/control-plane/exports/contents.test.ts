@@ -61,6 +61,12 @@ async function fillRepository(site, org, member) {
     await call('POST', '/pulls/1/reviews', { event: 'COMMENT', body: 'Seen', comments });
   });
   await member.forge.call('POST', `/repos/${org.slug}/app/issues/${PULLS + 1}/comments`, { body: 'From a member' });
+  const attachment = new FormData();
+  attachment.set('attachment', new Blob(['notes']), 'notes.txt');
+  await org.owner.forge.fetch(`/api/v1/repos/${org.slug}/app/issues/${PULLS + 1}/assets`, {
+    method: 'POST',
+    body: attachment,
+  });
   await call('POST', '/wiki/new', { title: 'Home', content_base64: btoa('Welcome') });
 }
 
@@ -90,7 +96,13 @@ async function exportedOrg(site) {
   await create('empty');
   for (const name of ['Api', '_pi', 'quiet', 'packages.ndjson']) await create(name, { auto_init: true });
   const off = { has_issues: false, has_pull_requests: false, has_wiki: false, has_releases: false };
+  await forge.call('POST', `/repos/${org.slug}/quiet/issues`, { title: 'Kept by the forge' });
+  await forge.call('POST', `/repos/${org.slug}/quiet/wiki/new`, { title: 'Home', content_base64: btoa('Kept too') });
   await forge.call('PATCH', `/repos/${org.slug}/quiet`, off);
+  await forge.call('PATCH', `/repos/${org.slug}/_pi`, {
+    has_issues: true,
+    external_tracker: { external_tracker_url: 'https://tracker.example/' },
+  });
   // These two branches make the name refs/heads/topic ambiguous to git.
   const quiet = await workingCopy(site.gitea.cloneUrl(`${org.slug}/quiet`));
   await quiet.git('pull', '--quiet', 'origin', 'main');
@@ -149,6 +161,23 @@ withExport('the archive has the specified name and files', (t, { org, ready, rea
   t.is(entry('_pi').bundle, 'bundles/_pi.bundle');
   t.is(entry('Api').bundle, `bundles/_pi-${entry('Api').id}.bundle`);
   for (const { name, metadata } of index) t.is(rows(`${metadata}/repo.ndjson`)[0].name, name);
+});
+
+withExport('the export and its manifest name what the forge holds and the archive does not', async (t, saved, site) => {
+  const { ready, read, file, trustRoot } = saved;
+  const { missing } = JSON.parse(read('manifest.json'));
+  t.deepEqual(missing.map(({ repository, part }) => `${repository} ${part}`).toSorted(), [
+    '_pi issues',
+    'app attachments',
+    'app lfs_objects',
+    'quiet issues',
+    'quiet pulls',
+    'quiet wiki',
+  ]);
+  t.deepEqual(ready.missing, missing);
+  const { code, stdout } = await site.forgeward('export', 'verify', file, '--trust-root', trustRoot);
+  t.is(code, 0);
+  t.regex(stdout, /left out of quiet: any issues, with their comments/);
 });
 
 withExport('each bundle clones to the refs that the forge has', async (t, { org, rows, unpacked }, site) => {

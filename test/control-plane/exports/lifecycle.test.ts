@@ -147,6 +147,7 @@ test.serial('an error of the forge fails the export with its reason, and leaves 
   for (const [path, act, reason] of [
     ['/milestones', (response) => response.writeHead(500).end(), /^repository app: the forge answered 500 to GET/],
     ['/git-upload-pack', (response) => response.writeHead(502).end(), /^repository app: git failed: .*502/],
+    ['/info/refs', (response) => response.destroy(), /^repository app: git failed: [a-z ]+$/],
     ['/packages/', (response) => response.destroy(), /^the forge did not answer$/],
     ['/wiki/pages', rename, /renamed, moved or deleted/],
   ]) {

@@ -33,7 +33,7 @@ async function write(file, key, files = {}) {
     await archive.add('data.bin', [Buffer.alloc(600_000, 'abc')], { isCompressed: true });
     await archive.addRecords(`metadata/${'long'.repeat(40)}/empty.ndjson`, []);
     for (const [path, text] of Object.entries(files)) await archive.add(path, [text]);
-    await archive.seal(origin, key);
+    await archive.seal(origin, [], key);
   } finally {
     await archive.close();
   }

@@ -11,6 +11,7 @@ import {
   inWords,
   Page,
   PagedTable,
+  Table,
   Time,
   type Values,
 } from '../ui/index.ts';
@@ -30,7 +31,7 @@ function requestOf(values: Values): Body<typeof START> {
   return { kind: values.text<Export['kind']>('kind'), package_types: types as Body<typeof START>['package_types'] };
 }
 
-function Progress({ of: { status, progress, error } }: { of: Export }): VNode {
+function Progress({ of: { status, progress, error, missing } }: { of: Export }): VNode {
   return (
     <>
       <Status is={status} />
@@ -43,6 +44,7 @@ function Progress({ of: { status, progress, error } }: { of: Export }): VNode {
         </Note>
       )}
       <Note>{error}</Note>
+      {Boolean(missing?.length) && <Note>Some things are left out: see Details.</Note>}
     </>
   );
 }
@@ -64,6 +66,14 @@ function ExportActions({ slug, of }: { slug: string; of: Export }): VNode {
                 'Signed with the key': <code>{of.keyid}</code>,
               }}
             />
+            {of.missing && (
+              <Table
+                label="Left out"
+                rows={of.missing}
+                empty={<p class="muted">Nothing is left out.</p>}
+                columns={{ Repository: ({ repository }) => repository, 'Left out': ({ detail }) => detail }}
+              />
+            )}
           </DetailsButton>
         </>
       )}
