@@ -28,6 +28,6 @@ export interface Feature {
   mayMount?(services: Services, ...asked: Parameters<MountCheck>): Promise<boolean>;
   /** What it does when the forge has sent an event, by the event's type. */
   onForgeEvent?: ForgeEventListeners;
-  /** Work that runs in each serving process. Gives the function that ends it. */
-  start?(services: Services): Promise<() => Promise<void>>;
+  /** Work that runs in each serving process. Gives the function that ends it, if it goes on. */
+  start?(services: Services): Promise<(() => Promise<void>) | void>;
 }

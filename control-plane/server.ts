@@ -61,7 +61,10 @@ export async function startServer(services: Services, features: Feature[] = FEAT
   };
   try {
     stoppers.unshift(await requestCounter(services).start());
-    for (const feature of features) if (feature.start) stoppers.unshift(await feature.start(services));
+    for (const feature of features) {
+      const stopFeature = await feature.start?.(services);
+      if (stopFeature) stoppers.unshift(stopFeature);
+    }
     stoppers.unshift(await presenceOf(services).start());
     const listener = createListener(services, features);
     const kindNames = kinds.map(({ name }) => name);

@@ -1,6 +1,7 @@
 import type { Feature } from '../feature.ts';
 import { claimSweep } from './claims.ts';
 import { handover } from './invitation.ts';
+import { encryptStoredLinks } from './mail-folder.ts';
 import { invitationPages } from './pages.ts';
 import { routes } from './routes.ts';
 
@@ -10,4 +11,5 @@ export const customersFeature: Feature = {
   routes,
   jobs: [claimSweep, handover],
   pages: invitationPages,
+  start: encryptStoredLinks,
 };

@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { Op } from 'sequelize';
 import { DAY_MS, later } from '../core/clock.ts';
 import type { RowOf } from '../database/table.ts';
-import { queueMail } from '../mail/service.ts';
+import { queueMail, withdrawMail } from '../mail/service.ts';
 import { customerLinks } from '../migrations/0010-partners.ts';
 import type { Org } from '../orgs/tenants.ts';
 import { minuteOf } from '../partners/days.ts';
@@ -33,12 +33,12 @@ No card is needed.`,
   }),
 };
 
+export const topicOf = ({ org_id, purpose }: Pick<Link, 'org_id' | 'purpose'>): string => `${purpose} link ${org_id}`;
+
 /** Ends the organisation's earlier link of this purpose. Only the new one's hash is stored. */
-export async function issueLink(
-  { db, clock, rootUrl }: Services,
-  org_id: number,
-  purpose: Purpose,
-): Promise<IssuedLink> {
+export async function issueLink(services: Services, org_id: number, purpose: Purpose): Promise<IssuedLink> {
+  const { db, clock, rootUrl } = services;
+  await withdrawMail(services, topicOf({ org_id, purpose }));
   const secret = randomBytes(32).toString('hex');
   const expiresAt = later(clock.now(), LINK_DAYS[purpose] * DAY_MS);
   await db.of(customerLinks).delete({ org_id, purpose });
@@ -50,7 +50,8 @@ export async function mailLink(services: Services, org: Org, purpose: Purpose, t
   const link = await issueLink(services, org.id, purpose);
   const { subject, text } = MESSAGES[purpose](org, services);
   const terms = `It works once, until ${minuteOf(link.expiresAt)}.`;
-  await queueMail(services, { to, subject, text: `${text}\n\n${link.url}\n\n${terms}\n` });
+  const topic = topicOf({ org_id: org.id, purpose });
+  await queueMail(services, { to, subject, topic, text: `${text}\n\n${link.url}\n\n${terms}\n` });
   return link;
 }
 
@@ -59,6 +60,8 @@ export function findLink({ db, clock }: Services, purpose: Purpose, secret: stri
 }
 
 /** True for only one caller. */
-export async function useUpLink({ db }: Services, { id }: Link): Promise<boolean> {
-  return (await db.of(customerLinks).delete({ id })) > 0;
+export async function useUpLink(services: Services, link: Link): Promise<boolean> {
+  if (!(await services.db.of(customerLinks).delete({ id: link.id }))) return false;
+  await withdrawMail(services, topicOf(link));
+  return true;
 }

@@ -7,7 +7,13 @@ import { orgs } from '../migrations/0001-core.ts';
 import { customers } from '../migrations/0010-partners.ts';
 import { byDealId, OPERATOR, PARTNER_READS, PARTNER_WRITES } from '../partners/access.ts';
 import { email, given } from '../partners/fields.ts';
-import { assignedCustomerSchema, createdCustomerSchema, customerSchema, newCustomerSchema } from './schemas.ts';
+import {
+  assignedCustomerSchema,
+  createdCustomerSchema,
+  customerSchema,
+  newCustomerSchema,
+  resentSchema,
+} from './schemas.ts';
 import { createCustomer, customerOf, describeCustomers, orgsOf, resendLink } from './service.ts';
 
 const byTenantId = z.object({ tenantId: idParameter });
@@ -81,11 +87,10 @@ export const routes = [
     ...OPERATOR,
     params: byTenantId,
     body: z.strictObject({ link: z.enum(['invitation', 'billing']), admin_email: email.optional() }),
-    responses: { 200: customerSchema },
+    responses: { 200: resentSchema },
     problems: ['conflict'],
     async handle({ params, body, audit }, services) {
-      const [customer] = await describeCustomers(services, [await resendLink(services, params.tenantId, body, audit)]);
-      return { status: 200, body: customer! };
+      return { status: 200, body: await resendLink(services, params.tenantId, body, audit) };
     },
   }),
 ];

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { billingSchema } from '../billing/schemas.ts';
 import { timestamp } from '../http/schemas.ts';
+import { mailOutcome } from '../mail/server.ts';
 import { newSlug } from '../orgs/schemas.ts';
 import { email, line } from '../partners/fields.ts';
 
@@ -15,6 +16,7 @@ export const assignedCustomerSchema = z.object({ tenant_id: z.int(), org_slug: z
 export const createdCustomerSchema = assignedCustomerSchema.extend({
   billing_setup_url: z.string(),
   billing_setup_expires_at: timestamp,
+  mail: mailOutcome,
 });
 
 export const customerSchema = assignedCustomerSchema.extend({
@@ -27,4 +29,11 @@ export const customerSchema = assignedCustomerSchema.extend({
   admin_email: z.string(),
   invitation: z.enum(['pending', 'expired', 'accepted']),
   billing: billingSchema,
+});
+
+export const resentSchema = customerSchema.extend({
+  mail: mailOutcome,
+  links: z
+    .array(z.object({ link: z.enum(['invitation', 'billing']), url: z.string(), expires_at: timestamp }))
+    .describe('With no mail server, the new links, for you to pass on. Otherwise empty'),
 });

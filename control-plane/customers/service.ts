@@ -4,6 +4,7 @@ import { describeBilling } from '../billing/service.ts';
 import type { RowOf } from '../database/table.ts';
 import { invalidField, notFound, Problem } from '../http/problems.ts';
 import type { Audit } from '../http/route.ts';
+import { outcomeOfMail } from '../mail/server.ts';
 import { orgs } from '../migrations/0001-core.ts';
 import { customerClaims, customerLinks, customers, deals } from '../migrations/0010-partners.ts';
 import { adopt, type Org, tenantById } from '../orgs/tenants.ts';
@@ -12,7 +13,7 @@ import { inTurn, systemAudit } from '../partners/turn.ts';
 import type { Services } from '../services.ts';
 import { type Claim, claimCustomer, deleteLeftover, requireCreatable, slugTaken, undoClaim } from './claims.ts';
 import { mailLink, type Purpose } from './links.ts';
-import type { createdCustomerSchema, customerSchema, newCustomerSchema } from './schemas.ts';
+import type { createdCustomerSchema, customerSchema, newCustomerSchema, resentSchema } from './schemas.ts';
 
 export type Customer = RowOf<typeof customers>;
 type NewCustomer = z.output<typeof newCustomerSchema>;
@@ -73,10 +74,12 @@ function recordCustomer(
     await mailLink(services, org, 'invitation', admin_email);
     const { url, expiresAt } = await mailLink(services, org, 'billing', admin_email);
     await systemAudit(services, org_id)('org.created', { slug, display_name });
-    await audit('customer.created', { tenant_id: org_id, org_slug: slug, partner_id, deal_id, admin_email });
+    const mail = outcomeOfMail(services);
+    await audit('customer.created', { tenant_id: org_id, org_slug: slug, partner_id, deal_id, admin_email, mail });
     return {
       tenant_id: org_id,
       org_slug: slug,
+      mail,
       billing_setup_url: url,
       billing_setup_expires_at: expiresAt.toISOString(),
     };
@@ -129,7 +132,7 @@ export async function resendLink(
   org_id: number,
   { link, admin_email }: { link: Purpose; admin_email?: string },
   audit: Audit,
-): Promise<Customer> {
+): Promise<z.input<typeof resentSchema>> {
   await customerOf(services, org_id);
   const org = await tenantById(services, org_id);
   if (!org) throw new Problem('conflict', 'The organisation has been deleted.');
@@ -142,8 +145,14 @@ export async function resendLink(
     const live = to === customer.admin_email ? [] : await services.db.of(customerLinks).findAll({ org_id });
     const links = [...new Set([link, ...live.map(({ purpose }) => purpose)])];
     await services.db.of(customers).update({ org_id }, { admin_email: to });
-    for (const purpose of links) await mailLink(services, org, purpose, to);
-    await audit('customer.links_sent', { tenant_id: org_id, links, admin_email: to });
-    return { ...customer, admin_email: to };
+    const issued = [];
+    for (const purpose of links) {
+      const { url, expiresAt } = await mailLink(services, org, purpose, to);
+      issued.push({ link: purpose, url, expires_at: expiresAt.toISOString() });
+    }
+    const mail = outcomeOfMail(services);
+    await audit('customer.links_sent', { tenant_id: org_id, links, admin_email: to, mail });
+    const [described] = await describeCustomers(services, [{ ...customer, admin_email: to }]);
+    return { ...described!, mail, links: mail === 'no_server' ? issued : [] };
   });
 }

@@ -52,7 +52,8 @@ export const exceptionRoutes = [
     method: 'post',
     path: '/pushes/{push_id}/exception-requests',
     summary: 'Ask for an exception',
-    description: 'For the pusher or an owner, once for each push. Every owner gets a mail.',
+    description:
+      'For the pusher or an owner, once for each push. Every owner gets a mail, if `GET /session` says `sends_mail`.',
     access: 'user',
     scope: 'findings:write',
     params: byPushId,

@@ -1,7 +1,10 @@
+import { HOUR_MS, later } from '../core/clock.ts';
 import { defineJobKind } from '../jobs/kind.ts';
+import { jobs } from '../migrations/0002-jobs.ts';
 import { mailMessages } from '../migrations/0017-mail-topics.ts';
 import type { Services } from '../services.ts';
 import { decryptMessage } from './message.ts';
+import { mailServerOf } from './server.ts';
 import { MailRefused, transmit } from './transport.ts';
 
 /** About three days, at the queue's usual pace. */
@@ -13,8 +16,10 @@ export const mailDelivery = defineJobKind<{ uuid: string }>({
   async run({ uuid }, services, job) {
     const row = await services.db.of(mailMessages).find({ uuid });
     if (!row?.encrypted_content) return;
+    const server = mailServerOf(services);
+    if (!server) return { retryAt: later(services.clock.now(), HOUR_MS) };
     try {
-      await transmit(services, decryptMessage(services.keyring, row.encrypted_content), row, job.signal);
+      await transmit(services, server, decryptMessage(services.keyring, row.encrypted_content), row, job.signal);
     } catch (err) {
       if (!(err instanceof MailRefused)) throw err;
       services.log.warn({ err, mail: row.id }, 'a message was refused for good');
@@ -25,6 +30,13 @@ export const mailDelivery = defineJobKind<{ uuid: string }>({
   },
   onFailure: ({ uuid }, services) => finish(services, uuid, 'failed'),
 });
+
+/** What has waited for a server need not wait for its next turn. */
+export async function releaseHeldMail(services: Services): Promise<void> {
+  if (services.db.isHeld || !mailServerOf(services)) return;
+  const held = { kind: mailDelivery.name, status: 'waiting', failures: 0 } as const;
+  await services.db.of(jobs).update(held, { due_at_ms: services.clock.now().getTime() });
+}
 
 async function finish({ db, clock }: Services, uuid: string, status: 'sent' | 'failed'): Promise<void> {
   await db

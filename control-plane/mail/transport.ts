@@ -1,64 +1,59 @@
-import { mkdir, rename, writeFile } from 'node:fs/promises';
 import { isIP, Socket } from 'node:net';
-import { join } from 'node:path';
 import { createTransport, type SendMailOptions } from 'nodemailer';
-import { rangeMatcher } from '../core/address-ranges.ts';
+import type { MailServer } from '../../plugin/install/mailer.ts';
 import { MINUTE_MS, SECOND_MS } from '../core/clock.ts';
 import { LoggableError } from '../core/log.ts';
 import type { Services } from '../services.ts';
 import type { Message } from './message.ts';
 
 const ONE_ADDRESS = /^[^\s\p{Cc}<>,;"@]+@[^\s\p{Cc}<>,;"@]+$/u;
-const isLoopback = rangeMatcher(['127.0.0.0/8', '::1']);
 
 /** Another attempt would end the same way. */
 export class MailRefused extends LoggableError {}
 
-/** Hands a message to the SMTP server, or without one writes it to the home directory. */
 export async function transmit(
-  { home, rootUrl, settings }: Services,
-  { to, ...content }: Message,
+  { rootUrl, settings }: Services,
+  server: MailServer,
+  { to, subject, ...content }: Message,
   { uuid, created_at }: { uuid: string; created_at: Date },
   signal: AbortSignal,
 ): Promise<void> {
   if (!ONE_ADDRESS.test(to)) throw new MailRefused('the recipient is not one e-mail address');
   const { hostname } = new URL(rootUrl);
-  const domain = isIP(withoutBrackets(hostname)) ? 'localhost' : hostname;
+  const domain = isIP(hostname) || hostname.startsWith('[') ? 'localhost' : hostname;
   const mail: SendMailOptions = {
     ...content,
-    from: settings.FORGEWARD_MAIL_FROM ?? `Forgeward <forgeward@${domain}>`,
+    subject: asSubject(subject),
+    from: settings.FORGEWARD_MAIL_FROM ?? server.from ?? `Forgeward <forgeward@${domain}>`,
     to: { name: '', address: to },
     messageId: `<${uuid}@${domain}>`,
     date: created_at,
     headers: { 'Auto-Submitted': 'auto-generated' },
   };
-  if (settings.FORGEWARD_SMTP_URL) return sendBySmtp(new URL(settings.FORGEWARD_SMTP_URL), mail, signal);
-  await writeToFolder(join(home, 'mail'), `${created_at.toISOString().replace(/[-:]/g, '')}-${uuid}.eml`, mail);
+  await sendBySmtp(server, mail, signal);
 }
 
-async function writeToFolder(folder: string, name: string, mail: SendMailOptions): Promise<void> {
-  const { message } = await createTransport({ streamTransport: true, buffer: true, newline: 'windows' }).sendMail(mail);
-  const staged = join(folder, `.${name}.tmp`);
-  await mkdir(folder, { recursive: true, mode: 0o700 });
-  await writeFile(staged, message, { mode: 0o600, flush: true });
-  await rename(staged, join(folder, name));
+/** A reader would decode text that looks like an encoded word, unless it is itself encoded. */
+function asSubject(text: string): string {
+  if (!text.includes('=?')) return text;
+  // Ten characters of any size fit the 75 that an encoded word may have.
+  const pieces = text.replace(/[\r\n]+/g, ' ').match(/.{1,10}/gsu)!;
+  return pieces.map((piece) => `=?UTF-8?B?${Buffer.from(piece).toString('base64')}?=`).join(' ');
 }
 
-async function sendBySmtp(url: URL, mail: SendMailOptions, signal: AbortSignal): Promise<void> {
-  const host = withoutBrackets(url.hostname);
-  const secure = url.protocol === 'smtps:';
-  const usualTls = host === 'localhost' || isLoopback(host) ? 'off' : 'on';
-  const needsStartTls = !secure && (url.searchParams.get('tls') ?? usualTls) === 'on';
+async function sendBySmtp(server: MailServer, mail: SendMailOptions, signal: AbortSignal): Promise<void> {
+  const { host, port, tls, trustsAnyCertificate, user, password } = server;
   // Our own, since nodemailer has no other way to be interrupted.
   const socket = new Socket();
   const transport = createTransport({
     host,
-    port: Number(url.port || (secure ? 465 : 587)),
+    port,
     socket,
-    secure,
-    requireTLS: needsStartTls,
-    ignoreTLS: !needsStartTls,
-    auth: url.username ? { user: decodeURIComponent(url.username), pass: decodeURIComponent(url.password) } : undefined,
+    secure: tls === 'implicit',
+    requireTLS: tls === 'starttls',
+    ignoreTLS: tls !== 'starttls',
+    tls: { rejectUnauthorized: !trustsAnyCertificate },
+    auth: user ? { user, pass: password } : undefined,
     connectionTimeout: 30 * SECOND_MS,
     socketTimeout: 2 * MINUTE_MS,
   });
@@ -89,8 +84,4 @@ function explained({ code, command = '', responseCode, message }: SmtpError): Lo
   // A refused sign-in or sender is the operator's to mend, and the message waits for that.
   const isFinal = responseCode >= 500 && responseCode !== 530 && ['RCPT TO', 'DATA'].includes(command);
   return isFinal ? new MailRefused(detail) : new LoggableError(detail);
-}
-
-function withoutBrackets(hostname: string): string {
-  return hostname.replace(/^\[|\]$/g, '');
 }

@@ -15,6 +15,7 @@ import { consoleMigration } from './0013-console.ts';
 import { accessSpellingMigration } from './0014-access-spelling.ts';
 import { replicasMigration } from './0015-replicas.ts';
 import { exportGapsMigration } from './0016-export-gaps.ts';
+import { mailTopicsMigration } from './0017-mail-topics.ts';
 
 export const MIGRATIONS: Migration[] = [
   core,
@@ -33,4 +34,5 @@ export const MIGRATIONS: Migration[] = [
   accessSpellingMigration,
   replicasMigration,
   exportGapsMigration,
+  mailTopicsMigration,
 ];

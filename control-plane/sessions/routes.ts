@@ -1,5 +1,6 @@
 import type { z } from 'zod';
 import { defineRoute } from '../http/route.ts';
+import { outcomeOfMail } from '../mail/server.ts';
 import { tokens } from '../migrations/0001-core.ts';
 import { tenantById } from '../orgs/tenants.ts';
 import { partnerOf } from '../partners/service.ts';
@@ -42,6 +43,7 @@ export const sessionRoutes = [
         user: user ? { id: user.id, login: user.login } : null,
         is_operator: user?.isAdmin === true && scopes.includes('*'),
         is_partner: (await partnerOf(services, principal)) !== undefined,
+        sends_mail: outcomeOfMail(services) === 'queued',
         orgs: await orgsOf(services, principal),
       };
       return { status: 200, body };

@@ -5,5 +5,6 @@ export const sessionSchema = z.object({
   user: z.object({ id: z.int(), login: z.string() }).nullable().describe('Null without a forge account'),
   is_operator: z.boolean(),
   is_partner: z.boolean(),
+  sends_mail: z.boolean().describe('False while the site has no SMTP server: every mail then waits unsent'),
   orgs: z.array(z.object({ slug: z.string(), display_name: z.string(), role: z.enum(['owner', 'member']) })),
 });

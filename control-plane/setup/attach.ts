@@ -9,6 +9,7 @@ import { linkConsole } from '../../plugin/install/top-bar.ts';
 import { storedForgeToken, storeForgeToken } from '../core/forge-connection.ts';
 import type { ServerSettings } from '../core/settings.ts';
 import { attachIntake } from '../intake/setup.ts';
+import { adoptForgeMailer } from '../mail/setup.ts';
 import { openKeyring } from '../services.ts';
 import { nextSteps } from './advice.ts';
 import { exposures, securePaths, serverAccount } from './files.ts';
@@ -103,10 +104,12 @@ export async function attachToForge(
   changes.push(...Object.entries(missing).map(([name, value]) => `Set ${name}=${value}`));
   const intake = await attachIntake({ home, settings, site, forgeUrl: url, saveSettings });
   const link = linkConsole(site);
-  changes.push(...intake.changes, ...link.changes, ...securePaths(home, settings, server));
+  const storeMailer = adoptForgeMailer(target.path, settings);
+  const mail = asAccount(server, () => storeMailer(openKeyring(home, settings)));
+  changes.push(...intake.changes, ...mail.changes, ...link.changes, ...securePaths(home, settings, server));
   return {
     changes,
-    warnings: [...intake.warnings, ...link.warnings, ...exposures(home, settings, site)],
+    warnings: [...intake.warnings, ...mail.warnings, ...link.warnings, ...exposures(home, settings, site)],
     steps: [...intake.steps, ...nextSteps(home, settings, forge, request.hasUnit)],
   };
 }

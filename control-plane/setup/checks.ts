@@ -5,6 +5,7 @@ import { accessSpoolCheck } from '../access-log/doctor.ts';
 import { examineEngines } from '../engines/doctor.ts';
 import { intakeCheck } from '../intake/doctor.ts';
 import { HEALTH_PATH } from '../listener/plain-pages.ts';
+import { mailCheck } from '../mail/setup.ts';
 import { examineAffectedFunctions } from '../reachability/doctor.ts';
 import { replicasCheck } from '../replicas/doctor.ts';
 import { requireUsableAddresses } from '../server.ts';
@@ -98,6 +99,7 @@ export const DOCTOR_CHECKS: DoctorCheck[] = [
   forgeSettings,
   secrets,
   intakeCheck,
+  mailCheck,
   accessSpoolCheck,
   replicasCheck,
   examineAffectedFunctions,

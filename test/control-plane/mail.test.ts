@@ -1,5 +1,7 @@
 import { once } from 'node:events';
+import { existsSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:net';
+import { join } from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import tls from 'node:tls';
 import { callbackify } from 'node:util';
@@ -7,7 +9,10 @@ import ava from 'ava';
 import { SMTPServer } from 'smtp-server';
 import { DAY_MS, HOUR_MS, SECOND_MS } from '../../control-plane/core/clock.ts';
 import { queueMail } from '../../control-plane/mail/service.ts';
+import { adoptForgeMailer } from '../../control-plane/mail/setup.ts';
 import { mailMessages } from '../../control-plane/migrations/0017-mail-topics.ts';
+import { AppIni } from '../../plugin/app-ini.ts';
+import { readForgeMailer } from '../../plugin/install/mailer.ts';
 import { loopbackCertificate } from '../support/certificate.ts';
 import { parseMail, sentMail } from '../support/mail.ts';
 import { startSite, withSites } from '../support/site.ts';
@@ -45,10 +50,10 @@ async function siteWithSmtp(t, address = (host) => `smtp://${host}`, options = {
     await site.runDueJobs();
     return (await site.services.db.of(mailMessages).findAll({})).map(({ status }) => status);
   };
-  return { site, smtp, after };
+  return { site, smtp, after, port: server.server.address().port };
 }
 
-onBoth('a message shares its transaction, waits encrypted, and is erased once sent', async (t, site) => {
+onBoth('a message shares its transaction, and waits encrypted for as long as there is no server', async (t, site) => {
   const { services } = site;
   const rows = () => services.db.of(mailMessages).findAll({});
   const undone = services.db.transaction(async () => {
@@ -58,21 +63,21 @@ onBoth('a message shares its transaction, waits encrypted, and is erased once se
   });
   await t.throwsAsync(undone, { message: 'undone' });
   await queueMail(services, note('kept@example.test'));
+  await site.runDueJobs();
+  site.clock.advance(10 * DAY_MS);
   t.like(await sentMail(site), [{ to: 'kept@example.test', text: 'Your invitation: swordfish\n' }]);
-  t.deepEqual(
-    (await rows()).map((row) => [row.status, row.encrypted_content]),
-    [['sent', null]],
-  );
+  t.notRegex(JSON.stringify(await rows()), /swordfish|kept|Welcome/);
+  t.false(existsSync(join(site.home, 'mail')));
 });
 
 onBoth('a key lets one message through, however many ask at once or later', async (t, site) => {
   const ask = () => queueMail(site.services, note('once@example.test', { once: 'welcome 1' }));
   t.is((await Promise.all(Array.from({ length: 8 }, ask))).filter(Boolean).length, 1);
-  await site.runDueJobs();
+  t.is((await sentMail(site, 'once@example.test')).length, 1);
+  await site.services.db.of(mailMessages).update({}, { status: 'sent', finished_at: site.clock.now() });
   site.clock.advance(40 * DAY_MS);
   t.like(await site.runCronJob('retention'), { mail_messages: 1 });
   t.false(await ask());
-  t.is((await sentMail(site, 'once@example.test')).length, 1);
 });
 
 onBoth('owners, and only they, are told once when an org token has seven days left', async (t, site) => {
@@ -119,6 +124,47 @@ test.serial('SMTP carries text and attachments, after signing in, and a subject 
     smtp.received.map(({ recipients }) => recipients),
     [['ada@example.test']],
   );
+});
+
+test.serial('a subject that looks like an encoded word arrives as it was written', async (t) => {
+  const { site, smtp, after } = await siteWithSmtp(t);
+  const subjects = ['Your invitation to =?utf-8?q?Bank=0D=0Aof_England?=', 'Grüße 😀 =?x?b?QQ==?= '.repeat(6).trim()];
+  for (const subject of subjects) {
+    await queueMail(site.services, note('ada@example.test', { subject }));
+    await after(0);
+  }
+  t.deepEqual(
+    smtp.received.map(({ subject }) => subject),
+    subjects,
+  );
+});
+
+test.serial("held mail goes out through the forge's own server once that is taken, and is then erased", async (t) => {
+  const { smtp, port } = await siteWithSmtp(t);
+  const before = await startSite(await gitea());
+  await queueMail(before.services, note('ada@example.test'));
+  await before.runDueJobs();
+  await before.stop();
+
+  const appIni = join(before.home, 'app.ini');
+  const mailer = `ENABLED = true\nPROTOCOL = smtp\nSMTP_ADDR = 127.0.0.1\nSMTP_PORT = ${port}\nUSER = git@example.test`;
+  writeFileSync(appIni, `[mailer]\n${mailer}\nPASSWD = \`p@ss word\`\n`);
+  const adopt = () => adoptForgeMailer(appIni, before.services.settings)(before.services.keyring).changes;
+  t.deepEqual([adopt(), adopt()], [["Took the forge's mail server, 127.0.0.1"], []]);
+  const site = await startSite(await gitea(), { home: before.home, clock: before.clock });
+  t.teardown(() => site.stop());
+  await site.runDueJobs();
+  t.like(smtp.received, [{ to: 'ada@example.test', from: 'git@example.test', user: 'git@example.test' }]);
+  t.like(await site.services.db.of(mailMessages).findAll({}), [{ status: 'sent', encrypted_content: null }]);
+});
+
+test.serial("the forge's [mailer] is read as the forge reads it", (t) => {
+  const read = (lines) => readForgeMailer(new AppIni(Buffer.from(`[mailer]\nENABLED = true\n${lines}`)));
+  t.like(read('SMTP_ADDR = mx.test\nSMTP_PORT = 587'), { host: 'mx.test', port: 587, tls: 'starttls' });
+  t.like(read('SMTP_ADDR = mx.test'), { port: 465, tls: 'implicit' });
+  t.like(read('HOST = mx.test:2465\nIS_TLS_ENABLED = true'), { host: 'mx.test', port: 2465, tls: 'implicit' });
+  t.regex(read('PROTOCOL = sendmail\nSMTP_ADDR = mx.test'), /no SMTP server/);
+  t.is(read('SMTP_ADDR = mx.test\nENABLED = false'), undefined);
 });
 
 test.serial('a passing refusal is tried again, and a final one is not', async (t) => {

@@ -1,6 +1,6 @@
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
 import PostalMime from 'postal-mime';
+import { decryptMessage } from '../../control-plane/mail/message.ts';
+import { mailMessages } from '../../control-plane/migrations/0017-mail-topics.ts';
 
 /** A raw message as `{ to, from, subject, text, messageId, attachments: [{ filename, contentType, content }] }`. */
 export async function parseMail(raw) {
@@ -19,11 +19,11 @@ export async function parseMail(raw) {
   };
 }
 
-/** Runs the due jobs of a site without an SMTP server, and gives what it has sent, oldest first: all, or to one address. */
+/** Runs the due jobs of a site without an SMTP server, and gives the mail that it holds, oldest first: all, or to one address. */
 export async function sentMail(site, to) {
   await site.runDueJobs();
-  const folder = join(site.home, 'mail');
-  const names = existsSync(folder) ? readdirSync(folder).filter((name) => name.endsWith('.eml')) : [];
-  const messages = await Promise.all(names.sort().map((name) => parseMail(readFileSync(join(folder, name)))));
+  const { db, keyring } = site.services;
+  const rows = await db.of(mailMessages).findAll({ status: 'queued' }, { order: [['id', 'ASC']] });
+  const messages = rows.map((row) => decryptMessage(keyring, row.encrypted_content));
   return messages.filter((message) => to === undefined || message.to === to);
 }

@@ -1,6 +1,9 @@
 import { randomUUID } from 'node:crypto';
+import { mkdirSync, readdirSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import ava from 'ava';
 import { DAY_MS, MINUTE_MS } from '../../../control-plane/core/clock.ts';
+import { encryptStoredLinks } from '../../../control-plane/customers/mail-folder.ts';
 import { ForgeError } from '../../../plugin/api.ts';
 import { sentMail } from '../../support/mail.ts';
 import { withSites } from '../../support/site.ts';
@@ -278,4 +281,26 @@ onSqlite('links expire, limit attempts and can be sent anew, and a handover outl
   t.is((await visit(billing, ADDRESS)).status, 404);
   const renewed = await ok(user.api('POST', `/orgs/${org_slug}/billing/setup-link`));
   t.is((await visit(renewed.billing_setup_url, ADDRESS)).status, 200);
+});
+
+onSqlite('with no mail server the answers say so, and only the operator gets the invitation', async (t, site) => {
+  const partner = await createPartner(site);
+  const created = await ok(partner.createCustomer(await partner.approvedDeal()));
+  t.is(created.mail, 'no_server');
+  t.notRegex(JSON.stringify(created), /invitations/);
+  t.false((await ok(partner.api('GET', '/session'))).sends_mail);
+
+  const path = `/operator/customers/${created.tenant_id}/resend`;
+  const { mail, links, admin_email } = await ok(partner.operator('POST', path, { link: 'invitation' }));
+  t.is(mail, 'no_server');
+  t.is((await visit(links[0].url)).status, 200);
+  t.deepEqual(await mailedLink(site, admin_email, 'invitations'), [links[0].url]);
+
+  const folder = join(site.home, 'mail');
+  mkdirSync(folder);
+  writeFileSync(join(folder, 'live.eml'), `To: kept@example.com\r\nSubject: Hello\r\n\r\n${links[0].url}\r\n`);
+  writeFileSync(join(folder, 'news.eml'), 'To: kept@example.com\r\nSubject: News\r\n\r\nNo link\r\n');
+  await encryptStoredLinks(site.services);
+  t.deepEqual(readdirSync(folder), ['news.eml']);
+  t.deepEqual(await mailedLink(site, 'kept@example.com', 'invitations'), [links[0].url]);
 });

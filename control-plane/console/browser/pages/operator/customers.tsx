@@ -1,7 +1,9 @@
 import type { VNode } from 'preact';
 import { api, type Query } from '../../api/client.ts';
 import { usePaged } from '../../api/hooks.ts';
+import { useSession } from '../../shell/session.ts';
 import {
+  Alert,
   Badge,
   DetailsButton,
   Facts,
@@ -11,7 +13,9 @@ import {
   inWords,
   Page,
   PagedTable,
+  ShownOnce,
   useFilters,
+  type Values,
 } from '../../ui/index.ts';
 import { Note, NothingListed, Status } from '../common.tsx';
 import { DocumentFields, documentOf } from './invoices.tsx';
@@ -20,7 +24,22 @@ import { PartnerLink } from './partners.tsx';
 
 const LINKS = { invitation: 'The invitation', billing: 'The billing link' };
 
+async function resend(tenantId: number, values: Values): Promise<VNode | undefined> {
+  const { mail, links, admin_email } = await api('POST /operator/customers/{tenantId}/resend', {
+    params: { tenantId },
+    body: { link: values.text<keyof typeof LINKS>('link'), admin_email: values.text('admin_email') },
+  });
+  if (mail === 'queued') return undefined;
+  return (
+    <>
+      <Alert tone="warning">Nothing was sent, since this site has no mail server. Pass this on to {admin_email}.</Alert>
+      <ShownOnce values={Object.fromEntries(links.map(({ link, url }) => [LINKS[link], url]))} />
+    </>
+  );
+}
+
 export function OperatorCustomers(): VNode {
+  const { sends_mail } = useSession();
   const query = useFilters<Query<'GET /operator/customers'>>('partner_id');
   return (
     <Page title="Customers" intro="The organisations that partners have created.">
@@ -65,15 +84,10 @@ export function OperatorCustomers(): VNode {
               </FormButton>
               <FormButton
                 label="Resend"
-                title="Mail a new link"
-                submit="Send"
-                done="Mailed a new link."
-                onSubmit={(values) =>
-                  api('POST /operator/customers/{tenantId}/resend', {
-                    params: { tenantId: tenant_id },
-                    body: { link: values.text<keyof typeof LINKS>('link'), admin_email: values.text('admin_email') },
-                  })
-                }
+                title={sends_mail ? 'Mail a new link' : 'Make a new link'}
+                submit={sends_mail ? 'Send' : 'Make'}
+                done={sends_mail ? 'A new link is on its way.' : undefined}
+                onSubmit={(values) => resend(tenant_id, values)}
               >
                 <Field name="link" label="Link" options={LINKS} hint="The earlier one stops working." />
                 <Field name="admin_email" label="Administrator's e-mail" type="email" required value={admin_email} />

@@ -1,6 +1,7 @@
 import type { VNode } from 'preact';
 import { type Answer, api, type Query } from '../../api/client.ts';
 import { useApi, usePaged } from '../../api/hooks.ts';
+import { useSession } from '../../shell/session.ts';
 import type { PageProps } from '../../shell/page-entry.ts';
 import { ROOT } from '../../shell/router.ts';
 import {
@@ -77,6 +78,7 @@ export function OperatorDeals(): VNode {
 
 function Decisions({ deal }: { deal: Deal }): VNode {
   const params = { id: deal.id };
+  const { sends_mail } = useSession();
   return (
     <>
       {deal.next_statuses.map((status) => (
@@ -89,7 +91,9 @@ function Decisions({ deal }: { deal: Deal }): VNode {
             api('PATCH /operator/deals/{id}', { params, body: { status, note: values.optional('note') } })
           }
         >
-          <p>{deal.partner_name} is told by mail.</p>
+          <p>
+            {deal.partner_name} {sends_mail ? 'is told by mail.' : 'is not told: this site has no mail server.'}
+          </p>
           <Field name="note" label="Reason" type="textarea" hint="No partner sees it." />
         </FormButton>
       ))}
@@ -97,7 +101,7 @@ function Decisions({ deal }: { deal: Deal }): VNode {
         <FormButton
           label="Answer the request"
           submit="Send"
-          done="Mailed your answer."
+          done={sends_mail ? 'Your answer is on its way.' : 'Saved your answer. No mail was sent.'}
           onSubmit={(values) =>
             api('PUT /operator/deals/{id}/enterprise-answer', { params, body: { answer: values.text('answer') } })
           }

@@ -22,8 +22,18 @@ function DealActions({ deal }: { deal: Answer<'GET /partner/deals/{dealId}'> }):
       display_name: values.text('display_name'),
       admin_email: values.text('admin_email'),
     };
-    const { billing_setup_url } = await api('POST /partner/deals/{dealId}/customer', { params, body });
-    return <ShownOnce values={{ 'Billing link': billing_setup_url }} />;
+    const { billing_setup_url, mail } = await api('POST /partner/deals/{dealId}/customer', { params, body });
+    return (
+      <>
+        {mail === 'no_server' && (
+          <Alert tone="warning">
+            Nothing was sent, since this site has no mail server. Pass the billing link on yourself, and ask the
+            operator to pass on the invitation.
+          </Alert>
+        )}
+        <ShownOnce values={{ 'Billing link': billing_setup_url }} />
+      </>
+    );
   };
   return (
     <>

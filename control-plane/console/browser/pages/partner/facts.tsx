@@ -60,7 +60,7 @@ export function StatementFacts({ statement }: { statement: Answer<'GET /partner/
       of={{
         Margin: euros(statement.margin_eur),
         'To invoice, without tax': euros(statement.total_invoiceable_eur),
-        Sent: <Time at={statement.sent_at} dateOnly />,
+        Issued: <Time at={statement.sent_at} dateOnly />,
         Invoice: statement.partner_invoice_ref,
         'Invoice received': dayOf(statement.invoice_received_on),
         Due: dayOf(statement.due_on),

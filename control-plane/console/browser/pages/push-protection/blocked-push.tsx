@@ -2,6 +2,7 @@ import type { VNode } from 'preact';
 import { type Answer, api } from '../../api/client.ts';
 import { useApi, usePolling } from '../../api/hooks.ts';
 import type { PageProps } from '../../shell/page-entry.ts';
+import { useSession } from '../../shell/session.ts';
 import { Alert, Badge, Empty, Facts, Field, Form, Loaded, Page, Section, Table, Time } from '../../ui/index.ts';
 import { placeOf } from './frame.tsx';
 import { Decision, type ExceptionRequest, RequestStatus } from './requests.tsx';
@@ -113,6 +114,9 @@ function Remedy({ push: { findings } }: { push: Push }): VNode {
 }
 
 function AskForException({ push: { push_id, can_request, cannot_request_reason } }: { push: Push }): VNode {
+  const reach = useSession().sends_mail
+    ? 'Every owner gets this by mail.'
+    : "This site sends no mail, so give an owner this page's address.";
   return (
     <Section title="If it is not a secret, ask for an exception">
       {can_request ? (
@@ -130,7 +134,7 @@ function AskForException({ push: { push_id, can_request, cannot_request_reason }
             label="Why is it safe to push?"
             type="textarea"
             required
-            hint="Every owner gets this by mail. Do not paste the value."
+            hint={`${reach} Do not paste the value.`}
           />
         </Form>
       ) : (
