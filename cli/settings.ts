@@ -1,25 +1,29 @@
 import { existsSync, readFileSync, realpathSync } from 'node:fs';
 import { join } from 'node:path';
-import { parseEnv } from 'node:util';
 import { z } from 'zod';
-import { SERVER_SETTINGS, type ServerSettings } from '../control-plane/core/settings.ts';
+import { count, SERVER_SETTINGS, type ServerSettings } from '../control-plane/core/settings.ts';
 import type { HookSettings } from '../hooks/config.ts';
 import { replaceFile } from '../hooks/policy/write.ts';
 import { decodeText } from './text-file.ts';
 
 export const SETTINGS_FILE = 'forgeward.env';
 
-const number = z.coerce.number('expected a number');
+/** Three decimals are a thousands separator in much of the world. */
+const seconds = z
+  .string()
+  .trim()
+  .regex(/^\d+(\.\d{1,2})?$/, 'expected a number, with no separators and at most two decimals')
+  .pipe(z.coerce.number<string>().positive().max(86_400));
 
 /** Every setting. docs/configuration.md describes each, and a test holds it to that. */
 export const SETTINGS_SCHEMA = SERVER_SETTINGS.extend({
-  FORGEWARD_HOOK_DEADLINE_SECONDS: number.positive().max(86_400).default(120),
+  FORGEWARD_HOOK_DEADLINE_SECONDS: seconds.default(120),
   FORGEWARD_FAILURE_MODE: z
     .string()
     .toLowerCase()
     .pipe(z.enum(['block', 'allow']))
     .default('block'),
-  FORGEWARD_SPOOL_MAX_EVENTS: number.int().positive().default(10_000),
+  FORGEWARD_SPOOL_MAX_EVENTS: count().default(10_000),
 });
 
 export interface Settings {
@@ -27,12 +31,24 @@ export interface Settings {
   server: ServerSettings;
 }
 
+interface Given {
+  value: string;
+  /** Its file and line. */
+  line?: string;
+}
+
 /** The environment wins over the file in the home directory. Throws one error that names every bad setting. */
 export function loadSettings(home: string, environment: NodeJS.ProcessEnv = process.env): Settings {
-  const given = [...Object.entries(readSettingsFile(join(home, SETTINGS_FILE))), ...Object.entries(environment)];
-  const parsed = SETTINGS_SCHEMA.safeParse(Object.fromEntries(given.filter(([, value]) => value !== '')));
+  const given: Record<string, Given> = readSettingsFile(join(home, SETTINGS_FILE));
+  for (const [name, value] of Object.entries(environment)) if (value) given[name] = { value };
+  const texts = Object.entries(given).flatMap(([name, { value }]) => (value ? [[name, value]] : []));
+  const parsed = SETTINGS_SCHEMA.safeParse(Object.fromEntries(texts));
   if (!parsed.success) {
-    throw new Error(parsed.error.issues.map(({ path, message }) => `${String(path[0])}: ${message}`).join('\n'));
+    const faults = parsed.error.issues.map(({ path, message }) => {
+      const name = String(path[0]);
+      return [given[name]?.line, name, message].filter(Boolean).join(': ');
+    });
+    throw new Error(faults.join('\n'));
   }
   const values = parsed.data;
   return {
@@ -56,7 +72,13 @@ export function writeSettings(home: string, values: Record<string, string>): voi
   replaceFile(path, `${[...kept, ...added].join('\n')}\n`, 0o600);
 }
 
-function readSettingsFile(path: string): Record<string, string> {
+/** Undefined where programs disagree on what the value is: shells keep a `#` inside a word, and dotenv cuts there. */
+function valueOf(text: string): string | undefined {
+  const [, , quoted, bare] = /^(?:(["'`])((?:(?!\1).)*)\1|((?:[^"'`#][^#]*?)?))(?:(?:^|\s+)#.*|\s*)$/.exec(text) ?? [];
+  return quoted ?? bare;
+}
+
+function readSettingsFile(path: string): Record<string, Given> {
   let text: string;
   try {
     text = decodeText(readFileSync(path));
@@ -65,16 +87,20 @@ function readSettingsFile(path: string): Record<string, string> {
     if (code === 'ENOENT') return {};
     throw new Error(`cannot read ${path} (${code})`, { cause });
   }
-  const settings: Record<string, string> = {};
+  const settings: Record<string, Given> = {};
   for (const [index, line] of text.split(/\r\n?|\n/).entries()) {
     if (/^\s*(#|$)/.test(line)) continue;
     // Only a name of ours is ever repeated in an error: the rest of a line may be a password.
-    const [, name, value] = /^\s*(?:export\s+)?(FORGEWARD_\w+)\s*=\s*(.*)$/i.exec(line) ?? [];
+    const [, name, written = ''] = /^\s*(?:export\s+)?(FORGEWARD_\w+)\s*=(.*)$/i.exec(line) ?? [];
     if (!name) throw new Error(`${path}:${index + 1}: expected FORGEWARD_NAME=value`);
     if (!Object.hasOwn(SETTINGS_SCHEMA.shape, name.toUpperCase())) {
       throw new Error(`${path}:${index + 1}: there is no setting ${name}`);
     }
-    settings[name.toUpperCase()] = (parseEnv(`VALUE=${value}`) as { VALUE?: string }).VALUE ?? '';
+    const value = written.startsWith('#') ? undefined : valueOf(written.trim());
+    if (value === undefined) {
+      throw new Error(`${path}:${index + 1}: ${name}: put a value with a # in quotes, and close every quote`);
+    }
+    settings[name.toUpperCase()] = { value, line: `${path}:${index + 1}` };
   }
   return settings;
 }

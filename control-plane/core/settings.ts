@@ -2,7 +2,12 @@ import ipaddr from 'ipaddr.js';
 import { z } from 'zod';
 import { SCOPES } from '../tokens/scopes.ts';
 
-const count = z.coerce.number('expected a number').int().positive();
+/** Digits alone: `20.000` is twenty thousand to half the world, and twenty to `Number`. */
+export function count({ min = 1, max = Number.MAX_SAFE_INTEGER } = {}): z.ZodType<number, string> {
+  const digits = z.string().trim().regex(/^\d+$/, 'expected a number, in digits alone');
+  return digits.pipe(z.coerce.number<string>().min(min).max(max));
+}
+
 const list = z.string().transform((text) => text.split(/[\s,]+/).filter(Boolean));
 const webAddress = z
   .url({ protocol: /^https?$/, error: 'expected an http or https address' })
@@ -58,9 +63,9 @@ export const SERVER_SETTINGS = z.object({
     .regex(/^[!-~]{16,}$/, 'expected at least 16 ASCII characters, without spaces')
     .optional(),
   FORGEWARD_ENGINES_DIR: z.string().optional(),
-  FORGEWARD_ENGINE_MEMORY_MB: count.min(256).default(2048),
-  FORGEWARD_SCAN_MINUTES: count.max(600).default(15),
-  FORGEWARD_SCAN_MAX_MB: count.default(8192),
+  FORGEWARD_ENGINE_MEMORY_MB: count({ min: 256 }).default(2048),
+  FORGEWARD_SCAN_MINUTES: count({ max: 600 }).default(15),
+  FORGEWARD_SCAN_MAX_MB: count().default(8192),
   FORGEWARD_ADVISORY_SOURCES: list.default([]),
   FORGEWARD_NPM_REGISTRY: webAddress.optional(),
   FORGEWARD_LOG_LEVEL: z.enum(['silent', 'error', 'warn', 'info', 'debug']).default('info'),
@@ -68,8 +73,8 @@ export const SERVER_SETTINGS = z.object({
   FORGEWARD_SIGN_IN_HEADERS: list
     .transform((names) => names.map((name) => name.toLowerCase().replaceAll('_', '-')))
     .default([]),
-  FORGEWARD_DRAIN_SECONDS: z.coerce.number('expected a number').int().min(0).max(3600).default(0),
-  FORGEWARD_STOP_SECONDS: count.max(86_400).default(25),
+  FORGEWARD_DRAIN_SECONDS: count({ min: 0, max: 3600 }).default(0),
+  FORGEWARD_STOP_SECONDS: count({ max: 86_400 }).default(25),
   FORGEWARD_OUTBOUND_ALLOW: addressRanges.default([]),
   FORGEWARD_SMTP_URL: z
     .string()
@@ -81,18 +86,18 @@ export const SERVER_SETTINGS = z.object({
     .optional(),
   FORGEWARD_INTAKE_LISTEN: hostAndPort.optional(),
   FORGEWARD_INTAKE_URL: webAddress.optional(),
-  FORGEWARD_WEBHOOK_TIMEOUT_SECONDS: count.max(60).default(10),
-  FORGEWARD_READS_PER_MINUTE: count.default(600),
-  FORGEWARD_WRITES_PER_MINUTE: count.default(60),
+  FORGEWARD_WEBHOOK_TIMEOUT_SECONDS: count({ max: 60 }).default(10),
+  FORGEWARD_READS_PER_MINUTE: count().default(600),
+  FORGEWARD_WRITES_PER_MINUTE: count().default(60),
   FORGEWARD_CRON: z
     .string()
     .toLowerCase()
     .pipe(z.enum(['on', 'off']))
     .default('on'),
-  FORGEWARD_OPERATOR_RETENTION_DAYS: count.min(90).max(36_500).default(730),
-  FORGEWARD_ACCESS_SPOOL_MB: count.default(1000),
-  FORGEWARD_PARTNER_DEALS_PER_DAY: count.default(20),
-  FORGEWARD_PARTNER_CUSTOMERS_PER_DAY: count.default(5),
+  FORGEWARD_OPERATOR_RETENTION_DAYS: count({ min: 90, max: 36_500 }).default(730),
+  FORGEWARD_ACCESS_SPOOL_MB: count().default(1000),
+  FORGEWARD_PARTNER_DEALS_PER_DAY: count().default(20),
+  FORGEWARD_PARTNER_CUSTOMERS_PER_DAY: count().default(5),
   FORGEWARD_CLAMD: z
     .union(
       [
@@ -105,8 +110,8 @@ export const SERVER_SETTINGS = z.object({
       "expected HOST:PORT or a socket's absolute path",
     )
     .optional(),
-  FORGEWARD_REGISTRY_HOLD_MB: count.default(4096),
-  FORGEWARD_EXPORT_DAYS: count.max(90).default(7),
+  FORGEWARD_REGISTRY_HOLD_MB: count().default(4096),
+  FORGEWARD_EXPORT_DAYS: count({ max: 90 }).default(7),
   FORGEWARD_EXCHANGE_SCOPES: list
     .pipe(z.array(z.enum(SCOPES).exclude(['*', 'tokens:manage'])))
     .default(['orgs:read', 'findings:read', 'findings:write', 'sboms:write', 'deployments:write']),

@@ -28,6 +28,20 @@ test('a bad setting is named, with its line where it has one', (t) => {
   t.throws(() => hookSettings('mode: allow'), { message: /:1: expected FORGEWARD_NAME=value$/ });
 });
 
+test('a value that would be misread is refused by its line, and never shown', (t) => {
+  for (const number of ['20.000', '20,000', '20 000', '2e4', '0x20']) {
+    t.throws(() => hookSettings(`\nFORGEWARD_SPOOL_MAX_EVENTS=${number}`), { message: /env:2: \w+EVENTS: expected a/ });
+  }
+  t.throws(() => hookSettings('FORGEWARD_HOOK_DEADLINE_SECONDS=1.200'), { message: /env:1: / });
+  for (const value of ['left#right', '#right', '"left', '"left"right']) {
+    const { message } = t.throws(() => hookSettings(`FORGEWARD_FORGE_TOKEN=${value}`), { message: /env:1: .*quote/ });
+    t.notRegex(message, /left|right/);
+  }
+  const home = scratchFolder();
+  writeFileSync(join(home, SETTINGS_FILE), 'FORGEWARD_FORGE_TOKEN="left#right" # ours\nFORGEWARD_CLAMD= # none yet');
+  t.like(loadSettings(home, {}).server, { FORGEWARD_FORGE_TOKEN: 'left#right', FORGEWARD_CLAMD: undefined });
+});
+
 test('--version shows the pack and its hash, and a usage error exits 2', async (t) => {
   t.regex(
     (await forgeward(['--version'])).stdout,
