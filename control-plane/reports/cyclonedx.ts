@@ -1,10 +1,11 @@
 import { z } from 'zod';
 import { SEVERITIES } from '../findings/terms.ts';
+import { severityOfRating } from './cvss.ts';
 import { placesIn } from './graph.ts';
 import { licenceOf } from './licences.ts';
 import { type Package, packageNamed, packageOf } from './purl.ts';
 import type { ReadOptions } from './report.ts';
-import { type Draft, listOf, optionalText, type Reading, severityOfScore, severityOfWord, shaped } from './shape.ts';
+import { type Draft, listOf, optionalText, type Reading, shaped } from './shape.ts';
 import { vulnerable } from './vulnerable.ts';
 
 const named = z.object({ name: optionalText });
@@ -27,7 +28,7 @@ const vulnerabilitySchema = z.object({
   description: optionalText,
   source: z.object({ url: optionalText }).nullish(),
   references: listOf(z.object({ id: z.string() })),
-  ratings: listOf(z.object({ severity: optionalText, score: z.unknown().optional() })),
+  ratings: listOf(z.object({ severity: optionalText, score: z.unknown().optional(), vector: optionalText })),
   analysis: z.object({ state: optionalText }).nullish(),
   affects: listOf(z.object({ ref: z.string() })),
 });
@@ -87,7 +88,9 @@ function packageFrom({ purl, type, group, name, version }: Listed): Package | un
 
 function findingsOf(flaw: z.output<typeof vulnerabilitySchema>, byRef: Map<string, Package>): Draft[] {
   if (/^(not_affected|false_positive|resolved)/.test(flaw.analysis?.state ?? '')) return [];
-  const rated = flaw.ratings.map(({ severity, score }) => severityOfWord(severity) ?? severityOfScore(score));
+  const rated = flaw.ratings.map(({ severity, score, vector }) =>
+    [severity, score, vector].map(severityOfRating).find(Boolean),
+  );
   const affected = flaw.affects.map(({ ref }) => byRef.get(ref) ?? packageOf(ref) ?? { name: ref });
   return (affected.length ? affected : [{}]).map((one) =>
     vulnerable(one, [flaw.id, ...flaw.references.map(({ id }) => id)], {

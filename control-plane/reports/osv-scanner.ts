@@ -1,10 +1,14 @@
 import { z } from 'zod';
 import { SEVERITIES } from '../findings/terms.ts';
+import { severityOfRating } from './cvss.ts';
 import { packageNamed } from './purl.ts';
-import { type Draft, listOf, optionalText, type Reading, severityOfScore, severityOfWord, shaped } from './shape.ts';
+import { type Draft, listOf, optionalText, type Reading, severityOfScore, shaped } from './shape.ts';
 import { vulnerable } from './vulnerable.ts';
 
+const ratings = listOf(z.object({ score: z.unknown().optional() }));
+
 const advisorySchema = z.object({
+  severity: ratings,
   id: z.string().min(1),
   aliases: listOf(z.string()),
   upstream: listOf(z.string()),
@@ -15,6 +19,7 @@ const advisorySchema = z.object({
   affected: listOf(
     z.object({
       package: z.object({ name: optionalText }).nullish(),
+      severity: ratings,
       ranges: listOf(z.object({ type: optionalText, events: listOf(z.object({ fixed: optionalText })) })),
     }),
   ),
@@ -75,7 +80,10 @@ function findingsOf(
     // Go's own record names the affected functions, so it leads.
     records.sort((a, b) => Number(b.id.startsWith('GO-')) - Number(a.id.startsWith('GO-')) || a.id.localeCompare(b.id));
     const lead = records[0]!;
-    const words = records.map(({ database_specific }) => severityOfWord(database_specific?.severity));
+    const rated = records.flatMap(({ database_specific, severity, affected: all }) => {
+      const own = all.filter((one) => one.package?.name === named.name).flatMap((one) => one.severity);
+      return [database_specific?.severity, ...[...severity, ...own].map(({ score }) => score)];
+    });
     const fixes = lead.affected
       .filter((one) => one.package?.name === named.name)
       .flatMap(({ ranges }) => ranges.filter(({ type }) => type !== 'GIT'))
@@ -87,7 +95,7 @@ function findingsOf(
     return vulnerable(affected, ids, {
       severity:
         severityOfScore(groupOf.get(lead.id)?.max_severity) ??
-        SEVERITIES.find((one) => words.includes(one)) ??
+        SEVERITIES.find((one) => rated.some((rating) => severityOfRating(rating) === one)) ??
         'unknown',
       title: records.find(({ summary }) => summary)?.summary,
       message: lead.details,

@@ -1,14 +1,19 @@
 import { z } from 'zod';
 import type { Severity } from '../findings/terms.ts';
+import { severityOfRating } from './cvss.ts';
 import { relativePath } from './paths.ts';
+import { type Package, packageOf } from './purl.ts';
 import { type ReadOptions, ReportError } from './report.ts';
-import { type Draft, listOf, optionalText, type Reading, severityOfScore, shaped } from './shape.ts';
+import { type Draft, listOf, optionalText, type Reading, shaped } from './shape.ts';
 import { vulnerable } from './vulnerable.ts';
 
 const words = z.object({ text: optionalText }).nullish();
 const index = z.int().nullish();
 const level = z.enum(['error', 'warning', 'note', 'none']).nullish();
-const properties = z.object({ 'security-severity': z.unknown().optional() }).nullish();
+/** Dependency-Check calls everything a warning, and rates it under names of its own. */
+const RATINGS = ['security-severity', 'cvssv4_baseScore', 'cvssv3_baseScore', 'cvssv2_score'];
+const properties = z.object(Object.fromEntries(RATINGS.map((name) => [name, z.unknown().optional()]))).nullish();
+const templates = z.record(z.string(), words).nullish();
 const artifact = z.object({ uri: optionalText, index }).nullish();
 const prints = z.record(z.string(), z.unknown()).nullish();
 
@@ -17,6 +22,8 @@ const ruleSchema = z.object({
   deprecatedIds: listOf(z.string()),
   shortDescription: words,
   fullDescription: words,
+  messageStrings: templates,
+  help: words,
   helpUri: optionalText,
   defaultConfiguration: z.object({ level }).nullish(),
   properties,
@@ -29,12 +36,13 @@ const resultSchema = z.object({
   kind: optionalText,
   level,
   baselineState: optionalText,
-  message: z.object({ text: optionalText }),
+  message: z.object({ text: optionalText, id: optionalText, arguments: listOf(z.coerce.string()) }).nullish(),
   locations: listOf(
     z.object({
       physicalLocation: z
         .object({ artifactLocation: artifact, region: z.object({ startLine: index, snippet: words }).nullish() })
         .nullish(),
+      logicalLocations: listOf(z.object({ fullyQualifiedName: optionalText })),
     }),
   ),
   partialFingerprints: prints,
@@ -42,7 +50,7 @@ const resultSchema = z.object({
   properties,
 });
 
-const toolSchema = z.object({ name: z.string(), rules: listOf(ruleSchema) });
+const toolSchema = z.object({ name: z.string(), rules: listOf(ruleSchema), globalMessageStrings: templates });
 const notifications = listOf(z.object({ level }));
 
 const runSchema = z.object({
@@ -69,6 +77,7 @@ const schema = z.object({
 });
 
 type Run = z.output<typeof runSchema>;
+type Tool = z.output<typeof toolSchema>;
 type Rule = z.output<typeof ruleSchema>;
 type Result = z.output<typeof resultSchema>;
 
@@ -79,7 +88,9 @@ const PACKAGE_IN_MESSAGE = [
   /^Package: (\S+)\r?\nInstalled Version: (\S+)/,
   /^Package '(\S+)@([^\s@]+)' is vulnerable/,
   / package: (\S+), version (\S+) /,
+  / reports (\S+) at version (\S+) /,
 ];
+const PACKAGE_IN_HELP = /^Package: (\S+)\r?\nVersion: (\S+)/m;
 
 export function readSarif(document: unknown, options: ReadOptions): Reading {
   const { runs } = shaped('SARIF', schema, document);
@@ -118,9 +129,9 @@ function findingsOf(run: Run, options: ReadOptions): Draft[] {
 
   return run.results.flatMap((result) => {
     if (!isProblem(result, options)) return [];
-    const listedRules = (extensions[result.rule?.toolComponent?.index ?? -1] ?? driver).rules;
+    const tool = extensions[result.rule?.toolComponent?.index ?? -1] ?? driver;
     const id = result.ruleId ?? result.rule?.id;
-    const rule = rules.get(id ?? '') ?? listedRules[result.ruleIndex ?? result.rule?.index ?? -1];
+    const rule = rules.get(id ?? '') ?? tool.rules[result.ruleIndex ?? result.rule?.index ?? -1];
     const rule_id = id || rule?.id || 'unnamed-rule';
     const { artifactLocation, region } = result.locations[0]?.physicalLocation ?? {};
     const uri = artifactLocation?.uri ?? run.artifacts[artifactLocation?.index ?? -1]?.location?.uri;
@@ -128,19 +139,20 @@ function findingsOf(run: Run, options: ReadOptions): Draft[] {
     const snippet = region?.snippet?.text ?? '';
     const described = {
       severity:
-        severityOfScore(result.properties?.['security-severity'] ?? rule?.properties?.['security-severity']) ??
+        RATINGS.map((name) => severityOfRating(result.properties?.[name] ?? rule?.properties?.[name])).find(Boolean) ??
         BY_LEVEL[result.level ?? overrides.get(rule_id) ?? rule?.defaultConfiguration?.level ?? 'warning']!,
       title: rule?.shortDescription?.text,
-      message: messageOf(result, rule, snippet),
+      message: messageOf(textOf(result, rule, tool, snippet), rule, snippet),
       url: rule?.helpUri,
       paths,
     };
 
-    const text = result.message.text ?? '';
-    if (options.scanner !== 'sast') {
-      const [, name, version] =
-        PACKAGE_IN_MESSAGE.map((pattern) => pattern.exec(text.slice(0, 1000))).find(Boolean) ?? [];
-      if (name) return [vulnerable({ name, version }, [rule_id, ...(rule?.deprecatedIds ?? [])], described)];
+    const text = result.message?.text ?? '';
+    const affected = options.scanner === 'sast' ? undefined : packageIn(result, rule);
+    if (affected) {
+      // Grype puts the package's name after the advisory's id.
+      const cve = /^CVE-\d+-\d+/.exec(rule_id) ?? [];
+      return [vulnerable(affected, [rule_id, ...cve, ...(rule?.deprecatedIds ?? [])], described)];
     }
     // Never the line, nor a number in the message, which is often one.
     const lineHash = result.partialFingerprints?.primaryLocationLineHash;
@@ -154,11 +166,34 @@ function isProblem({ kind, baselineState, suppressions }: Result, { obeysSuppres
   return !obeysSuppressions || !suppressions.some(({ status }) => (status ?? 'accepted') === 'accepted');
 }
 
+function packageIn({ message, locations }: Result, rule: Rule | undefined): Partial<Package> | undefined {
+  const named = (pattern: RegExp, text?: string | null): Partial<Package> | undefined => {
+    const [, name, version] = pattern.exec(text?.slice(0, 1000) ?? '') ?? [];
+    return name ? { name, version } : undefined;
+  };
+  return (
+    PACKAGE_IN_MESSAGE.map((pattern) => named(pattern, message?.text)).find(Boolean) ??
+    locations[0]?.logicalLocations.map(({ fullyQualifiedName }) => packageOf(fullyQualifiedName ?? '')).find(Boolean) ??
+    named(PACKAGE_IN_HELP, rule?.help?.text)
+  );
+}
+
+/** The message with its arguments filled in. Tools that give none do not double their braces. */
+function textOf({ message }: Result, rule: Rule | undefined, tool: Tool, snippet: string): string | null | undefined {
+  const id = message?.id ?? '';
+  const text = message?.text ?? (rule?.messageStrings?.[id] ?? tool.globalMessageStrings?.[id])?.text;
+  if (!message || (message.text && message.arguments.length === 0)) return text;
+  return text?.slice(0, 4000).replace(/\{\{|\}\}|\{(\d{1,3})\}/g, (whole, at?: string) => {
+    const argument = at === undefined ? whole[0]! : (message.arguments[Number(at)] ?? whole);
+    return argument.length >= 8 && snippet.includes(argument) ? '…' : argument.slice(0, 200);
+  });
+}
+
 /** Tools quote source in their messages too, and it may be a credential. */
-function messageOf(result: Result, rule: Rule | undefined, snippet: string): string {
+function messageOf(given: string | null | undefined, rule: Rule | undefined, snippet: string): string {
   const template = rule?.fullDescription?.text ?? '';
   if (/\$(\.\.\.)?[A-Z_]/.test(template)) return template;
-  let text = (result.message.text ?? template).slice(0, 4000).replace(/^Match: .*$/gm, '');
+  let text = (given ?? template).slice(0, 4000).replace(/^Match: .*$/gm, '');
   for (const line of snippet.split('\n', 100).map((one) => one.trim())) {
     if (line.length >= 8) text = text.replaceAll(line, '…');
   }

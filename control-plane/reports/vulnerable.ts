@@ -12,5 +12,7 @@ export function vulnerable(
   const sorted = ids.toSorted();
   const steadiest = sorted.find((id) => id.startsWith('GHSA-')) ?? rule_id;
   const identity = [steadiest, affected.ecosystem, name, affected.version];
-  return { identity, rule_id, aliases, package: name, ...affected, ...rest };
+  // Nobody rates the record of a malicious package.
+  const severity = ids.some((id) => id.startsWith('MAL-')) ? 'critical' : rest.severity;
+  return { identity, rule_id, aliases, package: name, ...affected, ...rest, severity };
 }

@@ -7,7 +7,7 @@ import { parseReport } from '../../../control-plane/reports/parse.ts';
 import { relativePath } from '../../../control-plane/reports/paths.ts';
 import { itemsOf } from '../../../control-plane/reports/read.ts';
 import { ReportError } from '../../../control-plane/reports/report.ts';
-import { report, reportFile, sarif } from './support.ts';
+import { osv, report, reportFile, sarif } from './support.ts';
 
 const NO_POLICY = { allow: [], deny: [], unknown: 'ignore' };
 const byName = (a, b) => (a.name ?? a.package ?? '').localeCompare(b.name ?? b.package ?? '');
@@ -169,4 +169,52 @@ test('Trivy JSON that shows no search for vulnerabilities is clean only on the w
   t.throws(() => read('licenses', trivy(undefined)), { message: /no lockfile/ });
   t.deepEqual(read('licenses', licences).findings, []);
   t.deepEqual(read('deps', trivy([lockfile, { Target: '.env', Class: 'secret' }])).findings, []);
+});
+
+test('an advisory is rated by its vector, and a malicious package is critical', (t) => {
+  const severityOf = (record) => {
+    const given = osv([['left', record.id, '']]);
+    given.results[0].packages[0].vulnerabilities = [record];
+    return read('deps', given).findings[0].severity;
+  };
+  const rated = (score) => severityOf({ id: 'T-1', severity: [{ type: 'CVSS', score }] });
+  t.is(severityOf({ id: 'MAL-2099-1' }), 'critical');
+  t.is(rated('CVSS:3.1/AV:N/AC:L/PR:L/UI:N/S:U/C:H/I:H/A:H'), 'high');
+  t.is(rated('CVSS:4.0/AV:N/AC:L/AT:N/PR:N/UI:N/VC:H/VI:H/VA:H/SC:N/SI:N/SA:N'), 'critical');
+  t.is(rated('CVSS:3.1/AV:N'), 'unknown');
+});
+
+const readResults = (scanner, rule, ...results) =>
+  read(scanner, sarif([], { tool: { driver: { name: 'Tool', rules: [{ id: 'R1', ...rule }] } }, results })).findings;
+
+test('a SARIF message gets its arguments, a rating may be a word, and a pass needs no message', (t) => {
+  const rule = { messageStrings: { default: { text: 'Unset {0}.' } }, properties: { 'security-severity': 'CRITICAL' } };
+  for (const [message, expected] of [
+    [{ id: 'default', arguments: ['depth'] }, 'Unset depth.'],
+    [{ text: 'Unset {0} in {{a}}.', arguments: ['depth'] }, 'Unset depth in {a}.'],
+    [{ text: 'Avoid {{ raw }}.' }, 'Avoid {{ raw }}.'],
+  ]) {
+    const findings = readResults(
+      'sast',
+      rule,
+      { ruleId: 'R2', kind: 'pass' },
+      { ruleId: 'R1', level: 'error', message },
+    );
+    t.deepEqual(
+      findings.map(({ severity, details }) => [severity, details.message]),
+      [['critical', expected]],
+    );
+  }
+});
+
+test("Grype's and Dependency-Check's SARIF give the package and its version", (t) => {
+  const result = (text, more) => ({ ruleId: 'R1', level: 'warning', message: { text }, ...more });
+  const expected = [{ package: 'left', details: { version: '1.2.0' } }];
+  t.like(readResults('deps', {}, result('The path /a reports left at version 1.2.0  which is vulnerable')), expected);
+  t.like(readResults('deps', {}, result('A flaw in npm package: left, version 1.2.0 was found at: /a')), expected);
+  t.like(readResults('deps', { help: { text: 'Severity: low\nPackage: left\nVersion: 1.2.0' } }, result('')), expected);
+  const locations = [{ logicalLocations: [{ fullyQualifiedName: 'pkg:maven/org.left/core@1.2.0' }] }];
+  t.like(readResults('deps', { properties: { cvssv3_baseScore: 9.8 } }, result('R1 - A flaw', { locations })), [
+    { package: 'org.left:core', severity: 'critical', details: { version: '1.2.0' } },
+  ]);
 });
