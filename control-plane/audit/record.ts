@@ -1,3 +1,4 @@
+import { AsyncLocalStorage } from 'node:async_hooks';
 import { auditChains } from '../migrations/0001-core.ts';
 import { signedAuditEvents } from '../migrations/0002-jobs.ts';
 import type { Services } from '../services.ts';
@@ -20,6 +21,9 @@ export interface AuditEntry {
   fields: Record<string, unknown>;
 }
 
+/** Told of each event that work in its scope records, inside the event's transaction. What it throws undoes the change. */
+export const auditWitness = new AsyncLocalStorage<(actor: string) => Promise<void>>();
+
 /** Adds an event to its chain. It must share the transaction of the change that it records, and should come last in it. */
 export async function recordAudit(
   services: Services,
@@ -27,6 +31,7 @@ export async function recordAudit(
 ): Promise<AuditEvent> {
   const { db, clock, keyring } = services;
   if (!db.isInTransaction()) throw new Error('an audit event needs the transaction of its change');
+  await auditWitness.getStore()?.(actor);
   const id = orgId ?? OPERATOR_CHAIN;
   const chains = db.of(auditChains);
   let head = await chains.lock({ id });

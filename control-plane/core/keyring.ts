@@ -14,6 +14,19 @@ const keyFileSchema = z.object({
 const NONCE_BYTES = 12;
 const TAG_BYTES = 16;
 
+export function seal(key: Buffer, text: string): string {
+  const nonce = randomBytes(NONCE_BYTES);
+  const cipher = createCipheriv('aes-256-gcm', key, nonce);
+  return Buffer.concat([nonce, cipher.update(text), cipher.final(), cipher.getAuthTag()]).toString('base64url');
+}
+
+export function unseal(key: Buffer, encoded: string): string {
+  const sealed = Buffer.from(encoded, 'base64url');
+  const decipher = createDecipheriv('aes-256-gcm', key, sealed.subarray(0, NONCE_BYTES), { authTagLength: TAG_BYTES });
+  decipher.setAuthTag(sealed.subarray(-TAG_BYTES));
+  return Buffer.concat([decipher.update(sealed.subarray(NONCE_BYTES, -TAG_BYTES)), decipher.final()]).toString();
+}
+
 /**
  * The site's secret keys, kept outside the database. Every value names its key, and a key is derived for each
  * `purpose`, so a value made for one use is worthless in another.
@@ -48,21 +61,12 @@ export class Keyring {
 
   encrypt(purpose: string, text: string): string {
     const id = this.currentId;
-    const nonce = randomBytes(NONCE_BYTES);
-    const cipher = createCipheriv('aes-256-gcm', this.#key(id, `encrypt ${purpose}`), nonce);
-    const sealed = Buffer.concat([nonce, cipher.update(text), cipher.final(), cipher.getAuthTag()]);
-    return `${id}.${sealed.toString('base64url')}`;
+    return `${id}.${seal(this.#key(id, `encrypt ${purpose}`), text)}`;
   }
 
   decrypt(purpose: string, value: string): string {
     const [id = '', encoded = ''] = value.split('.');
-    const sealed = Buffer.from(encoded, 'base64url');
-    const key = this.#key(id, `encrypt ${purpose}`);
-    const decipher = createDecipheriv('aes-256-gcm', key, sealed.subarray(0, NONCE_BYTES), {
-      authTagLength: TAG_BYTES,
-    });
-    decipher.setAuthTag(sealed.subarray(-TAG_BYTES));
-    return Buffer.concat([decipher.update(sealed.subarray(NONCE_BYTES, -TAG_BYTES)), decipher.final()]).toString();
+    return unseal(this.#key(id, `encrypt ${purpose}`), encoded);
   }
 
   /** A keyed hash, as `<key id>.<hex>`. Pass the id from an earlier result to make that result again. */

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { nextCursor } from '../http/paging.ts';
 import { defineRoute } from '../http/route.ts';
 import { idParameter } from '../http/schemas.ts';
+import { MAX_REPORT_BYTES } from '../reports/report.ts';
 import { findingsById, listFindings } from './list.ts';
 import {
   bulkDismissalSchema,
@@ -91,6 +92,7 @@ export const FINDINGS_ROUTES = [
     query: scanQuery,
     body: submissionSchema,
     bodyFormat: 'stream',
+    maxBodyBytes: MAX_REPORT_BYTES,
     responses: { 201: scanSchema },
     problems: ['forbidden', 'conflict'],
     async handle(call, services) {

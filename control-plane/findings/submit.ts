@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import type { Request } from 'express';
 import type { z } from 'zod';
 import { requireScope } from '../http/authorize.ts';
+import { chunksOf } from '../http/body.ts';
 import { validated } from '../http/input.ts';
 import { invalidField, invalidFields, Problem } from '../http/problems.ts';
 import type { Member } from '../orgs/repository-access.ts';
@@ -64,12 +65,12 @@ async function receive({ home }: Services, request: Request, options: ReadOption
   const file = await namelessFile(join(home, 'uploads'));
   try {
     if (Number(request.headers['content-length']) > MAX_REPORT_BYTES) throw tooLarge();
-    await writeFile(file, bounded(request));
+    await writeFile(file, chunksOf(request, MAX_REPORT_BYTES));
     return await readReport(file.fd, options);
   } catch (error) {
     if (request.readableAborted) throw invalidField('body', 'was cut short');
-    if (!(error instanceof ReportError)) throw error;
     request.resume();
+    if (!(error instanceof ReportError)) throw error;
     if (error.isTooLarge) throw new Problem('body-too-large', `The report ${error.message}.`);
     throw invalidField('report', error.message);
   } finally {
@@ -84,15 +85,6 @@ async function namelessFile(folder: string): Promise<FileHandle> {
   const file = await open(path, 'wx+', 0o600);
   await rm(path);
   return file;
-}
-
-async function* bounded(request: Request): AsyncGenerator<Buffer, void> {
-  let size = 0;
-  for await (const chunk of request.iterator({ destroyOnReturn: false }) as AsyncIterable<Buffer>) {
-    size += chunk.length;
-    if (size > MAX_REPORT_BYTES) throw tooLarge();
-    yield chunk;
-  }
 }
 
 function submissionOf(query: z.output<typeof scanQuery>, { wrapper }: Report): Submission {

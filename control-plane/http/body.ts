@@ -1,4 +1,7 @@
+import { createHash, type Hash } from 'node:crypto';
 import { parse as parseForm } from 'node:querystring';
+import { Readable } from 'node:stream';
+import { finished } from 'node:stream/promises';
 import express, { type Request, type Response } from 'express';
 import { invalidField, Problem } from './problems.ts';
 import type { Route } from './route.ts';
@@ -24,6 +27,29 @@ export async function readBody(
   if (!text.trim() && route.method === 'patch') throw invalidField('body', 'is empty');
   if (!text.trim()) return {};
   return format === 'json' ? parseJson(text) : { ...parseForm(text) };
+}
+
+const streamHashes = new WeakMap<Request, Hash>();
+
+/** A body that its route leaves unread, or as much of it as is left. */
+export async function* chunksOf(request: Request, limit: number): AsyncGenerator<Buffer, void> {
+  const hash = streamHashes.get(request) ?? streamHashes.set(request, createHash('sha256')).get(request)!;
+  let size = 0;
+  for await (const chunk of request.iterator({ destroyOnReturn: false }) as AsyncIterable<Buffer>) {
+    size += chunk.length;
+    if (size > limit) throw new Problem('body-too-large', `The body may be ${limit / 2 ** 20} MiB at most.`);
+    hash.update(chunk);
+    yield chunk;
+  }
+}
+
+/** Call it once, after the handler or in its place. */
+export async function digestOfBody({ bodyFormat, maxBodyBytes }: Route, request: Request): Promise<string> {
+  if (bodyFormat === 'stream' && !request.readableEnded) {
+    await finished(Readable.from(chunksOf(request, maxBodyBytes ?? DEFAULT_MAX_BODY_BYTES)).resume());
+  }
+  const hash = streamHashes.get(request) ?? createHash('sha256').update((request.body as Buffer | undefined) ?? '');
+  return hash.digest('hex');
 }
 
 async function readBytes(request: Request, response: Response, limit: number): Promise<Buffer> {

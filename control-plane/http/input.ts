@@ -1,10 +1,18 @@
 import type { Request, Response } from 'express';
-import type { z } from 'zod';
+import { z } from 'zod';
 import { readBody } from './body.ts';
 import { type FieldError, invalidField, invalidFields } from './problems.ts';
 import type { Route } from './route.ts';
 
 const MAX_NESTING = 32;
+
+const queryShapes = new WeakMap<Route, z.ZodType>();
+
+/** A misspelt filter would otherwise give every row. OAuth, whose routes are public, wants unknown names ignored. */
+function querySchemaOf(route: Route): z.ZodType | undefined {
+  if (route.access === 'public') return route.query;
+  return queryShapes.get(route) ?? queryShapes.set(route, (route.query ?? z.object({})).strict()).get(route);
+}
 
 /** Reads and validates a request's path, query and body. One problem names every field that fails. */
 export async function readInput(route: Route, request: Request, response: Response): Promise<object> {
@@ -12,7 +20,7 @@ export async function readInput(route: Route, request: Request, response: Respon
   const errors: FieldError[] = [];
   const input = {
     params: validate(route.params, request.params, 'path', errors),
-    query: route.query && validate(route.query, request.query, 'query', errors),
+    query: validate(querySchemaOf(route), request.query, 'query', errors),
     body: bodySchema && validate(bodySchema, await readBody(route, request, response), 'body', errors),
   };
   if (errors.length) throw invalidFields(errors);

@@ -55,6 +55,11 @@ export const PROBLEM_TYPES = {
     title: 'Range not satisfiable',
     help: 'The Range header starts past the end of the file, whose size Content-Range gives. The download may be complete.',
   },
+  'idempotency-key-reused': {
+    status: 422,
+    title: 'Idempotency key reused',
+    help: 'This token sent the same Idempotency-Key with another address or body in the last 24 hours. Make a new key for each new request.',
+  },
   'rate-limited': {
     status: 429,
     title: 'Too many requests',

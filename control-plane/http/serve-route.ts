@@ -3,7 +3,9 @@ import { recordAudit } from '../audit/record.ts';
 import { nameRoute } from '../monitoring/requests.ts';
 import type { Services } from '../services.ts';
 import { authenticate } from '../tokens/authenticate.ts';
+import type { Principal } from '../tokens/principal.ts';
 import { membershipOf, requireAccess, requireScope } from './authorize.ts';
+import { onceForKey } from './idempotency.ts';
 import { readInput } from './input.ts';
 import { addressLimit, orgLimit, tokenLimit } from './limits.ts';
 import { plannedProblem, type Problem } from './problems.ts';
@@ -24,7 +26,9 @@ export async function serveRoute(
   try {
     const caller = await admit(services, route, request, meter);
     const input = await readInput(route, request, response);
-    const { status, headers, body } = await route.handle({ ...caller, ...input, request, response }, services);
+    const { status, headers, body } = await onceForKey(services, { route, request, principal: caller.principal }, () =>
+      route.handle({ ...caller, ...input, request, response }, services),
+    );
     if (response.headersSent) return;
     for (const [name, value] of Object.entries(headers ?? {})) response.setHeader(name, value);
     if (body === undefined) response.writeHead(status).end();
@@ -62,7 +66,12 @@ function begin(services: Services, response: Response): RateMeter {
   return new RateMeter(services, response);
 }
 
-async function admit(services: Services, route: Route, request: Request, meter: RateMeter): Promise<object> {
+async function admit(
+  services: Services,
+  route: Route,
+  request: Request,
+  meter: RateMeter,
+): Promise<{ principal?: Principal } & Record<string, unknown>> {
   if (route.access === 'public') {
     await meter.charge(addressLimit(services, request, route));
     return {};

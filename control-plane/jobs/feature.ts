@@ -1,4 +1,5 @@
 import type { Feature } from '../feature.ts';
+import { keyedRequestExpiry } from '../http/idempotency.ts';
 import { jobs } from '../migrations/0002-jobs.ts';
 import { expire } from '../retention/rule.ts';
 import { listJobs, requestRun } from './routes.ts';
@@ -6,5 +7,5 @@ import { listJobs, requestRun } from './routes.ts';
 export const jobsFeature: Feature = {
   name: 'Jobs',
   routes: [listJobs, requestRun],
-  retention: [expire(jobs, { by: 'failed_at', org: null, days: 30 })],
+  retention: [keyedRequestExpiry, expire(jobs, { by: 'failed_at', org: null, days: 30 })],
 };

@@ -16,6 +16,7 @@ import { accessSpellingMigration } from './0014-access-spelling.ts';
 import { replicasMigration } from './0015-replicas.ts';
 import { exportGapsMigration } from './0016-export-gaps.ts';
 import { mailTopicsMigration } from './0017-mail-topics.ts';
+import { idempotencyMigration } from './0018-idempotency.ts';
 
 export const MIGRATIONS: Migration[] = [
   core,
@@ -35,4 +36,5 @@ export const MIGRATIONS: Migration[] = [
   replicasMigration,
   exportGapsMigration,
   mailTopicsMigration,
+  idempotencyMigration,
 ];

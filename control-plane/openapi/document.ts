@@ -1,6 +1,7 @@
 import { createRequire } from 'node:module';
 import type { Feature } from '../feature.ts';
 import { MEDIA_TYPES } from '../http/body.ts';
+import { KEY_PATTERN, takesIdempotencyKey } from '../http/idempotency.ts';
 import { parameterNames } from '../http/paths.ts';
 import { isOrgRoute, type Route } from '../http/route.ts';
 import { API_PATH } from '../services.ts';
@@ -17,6 +18,13 @@ Every error is an RFC 7807 problem, and every response has the headers \`RateLim
 An operation whose \`x-svc-phase\` is 2 is planned and answers 501, as any unknown path does.
 No text in a request may hold a NUL character. Spaces around a name or a note are dropped before it is checked.
 Responses may gain fields within a major version.`;
+
+const IDEMPOTENCY_KEY = {
+  type: 'string',
+  pattern: KEY_PATTERN.source,
+  description:
+    'A repeat of this request with the same key and token, within 24 hours, changes nothing and gets the same answer',
+};
 
 /** The OpenAPI 3.1 document of these features, as a site at `rootUrl` serves them. */
 export function openApiDocument(features: Feature[], rootUrl: string, exchangeScopes: Scope[]): object {
@@ -93,5 +101,6 @@ function parametersOf(route: Route, schemas: SchemaCatalogue): object[] {
   return [
     ...parameterNames(route.path).map((name) => parameter('path', name, true, declared[name] ?? other)),
     ...Object.entries(properties).map(([name, schema]) => parameter('query', name, required.includes(name), schema)),
+    ...(takesIdempotencyKey(route) ? [parameter('header', 'Idempotency-Key', false, IDEMPOTENCY_KEY)] : []),
   ];
 }

@@ -1,4 +1,5 @@
 import { STATUS_CODES } from 'node:http';
+import { takesIdempotencyKey } from '../http/idempotency.ts';
 import { choicesOf, parameterNames } from '../http/paths.ts';
 import { PROBLEM_TYPES, type ProblemCode } from '../http/problems.ts';
 import type { ResponseSpec, Route } from '../http/route.ts';
@@ -78,7 +79,8 @@ function problemsOf(route: Route): ProblemCode[] {
   const codes: ProblemCode[] = ['rate-limited', ...(route.problems ?? [])];
   if (names.length || route.query || route.body) codes.push('invalid-request');
   if (route.phase === 2) return [...codes, 'not-implemented-yet'];
-  if (route.access !== 'public') codes.push('unauthorized', 'forbidden');
+  if (route.access !== 'public') codes.push('invalid-request', 'unauthorized', 'forbidden');
+  if (takesIdempotencyKey(route)) codes.push('conflict', 'idempotency-key-reused');
   if (names.length) codes.push('not-found');
   if (route.body) codes.push('body-too-large', 'unsupported-media-type');
   if (names.some((name) => choicesOf(route, name))) codes.push('not-implemented-yet');

@@ -12,13 +12,20 @@ import { hashCredential, type Token } from './store.ts';
 
 const userById = perServices(({ directory }) => coalesce((id: number) => directory.userById(id)));
 
+function sessionCookieOf(request: IncomingMessage): string | undefined {
+  // A proxy in front may have the browser send a Basic password with every request.
+  return /^bearer\b/i.test(request.headers.authorization ?? '') ? undefined : cookieOf(request, SESSION_COOKIE);
+}
+
+export function presentedCredential(request: IncomingMessage): string | undefined {
+  return sessionCookieOf(request) || /^bearer +(\S+) *$/i.exec(request.headers.authorization ?? '')?.[1];
+}
+
 /** Nothing is cached, so a revocation or a disabled account takes effect on the next request. */
 export async function authenticate(services: Services, request: IncomingMessage): Promise<Principal> {
   const now = services.clock.now();
-  const { authorization } = request.headers;
-  // A proxy in front may have the browser send a Basic password with every request.
-  const cookie = /^bearer\b/i.test(authorization ?? '') ? undefined : cookieOf(request, SESSION_COOKIE);
-  const token = await (cookie ? liveSession(services, cookie, now) : liveToken(services, authorization, now));
+  const cookie = sessionCookieOf(request);
+  const token = await (cookie ? liveSession : liveToken)(services, presentedCredential(request) ?? '', now);
   if (cookie) requireOwnPage(services, request);
 
   const user = token.user_id === null ? undefined : await userById(services)(token.user_id);
@@ -51,8 +58,7 @@ export async function authenticate(services: Services, request: IncomingMessage)
   };
 }
 
-async function liveToken({ db }: Services, authorization: string | undefined, now: Date): Promise<Token> {
-  const value = /^bearer +(\S+) *$/i.exec(authorization ?? '')?.[1];
+async function liveToken({ db }: Services, value: string, now: Date): Promise<Token> {
   if (!value) throw unauthorized('Send a token in the header "Authorization: Bearer <token>".');
   if (!value.startsWith('ffp_'))
     throw unauthorized("This is not an ffp_ token. The forge's own tokens work on /api/v1 only.");

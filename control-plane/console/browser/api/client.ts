@@ -52,16 +52,29 @@ export function api<Name extends Operation>(operation: Name, ...[input]: InputAr
   return send(operation, input) as Promise<Answer<Name>>;
 }
 
+/** The key of each POST whose outcome is unknown, so that trying it again cannot make a second of anything. */
+const unsettled = new Map<string, string>();
+
 export async function send(operation: string, input: AnyInput = {}): Promise<unknown> {
   const method = operation.split(' ')[0];
   const hasBody = input.body !== undefined;
+  const request = JSON.stringify([operation, input]);
+  // randomUUID is missing on a site without TLS.
+  if (method === 'POST' && !unsettled.has(request))
+    unsettled.set(request, crypto.getRandomValues(new Uint32Array(4)).join('-'));
+  const key = unsettled.get(request);
   const response = await fetch(anyAddressOf(operation, input), {
     method,
-    headers: { 'X-Forgeward-Console': '1', ...(hasBody && { 'Content-Type': 'application/json' }) },
+    headers: {
+      'X-Forgeward-Console': '1',
+      ...(hasBody && { 'Content-Type': 'application/json' }),
+      ...(key && { 'Idempotency-Key': key }),
+    },
     ...(hasBody && { body: JSON.stringify(input.body) }),
   }).catch(() => {
     throw new ApiError(0, 'The server cannot be reached. Check your connection.');
   });
+  if (response.status < 500) unsettled.delete(request);
   const answer: unknown = await response.json().catch(() => undefined);
   if (!response.ok) {
     const problem = answer as Schemas['Problem'] | undefined;
