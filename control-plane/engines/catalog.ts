@@ -4,7 +4,9 @@ import type { ServerSettings } from '../core/settings.ts';
 /** What it takes to find and run engines. `Services` is one. */
 export interface EngineHost {
   home: string;
-  settings: Partial<Pick<ServerSettings, 'FORGEWARD_ENGINES_DIR' | 'FORGEWARD_ENGINE_MEMORY_MB'>>;
+  settings: Partial<
+    Pick<ServerSettings, 'FORGEWARD_ENGINES_DIR' | 'FORGEWARD_ENGINE_MEMORY_MB' | 'FORGEWARD_SHARED_DIR'>
+  >;
 }
 
 interface PinnedEngine {

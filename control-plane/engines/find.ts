@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
 import { ENGINES, type EngineHost, type EngineName, folderOf } from './catalog.ts';
 
 const DEFAULT_MEMORY_MB = 2048;
@@ -13,6 +13,8 @@ export interface Engine {
   folder: string;
   command: string[];
   memoryMb: number;
+  /** Folders that it must never be able to read whole. */
+  guarded: string[];
 }
 
 /** The engine as it is or would be installed. */
@@ -20,7 +22,8 @@ export function engineAt(host: EngineHost, name: EngineName): Engine {
   const folder = folderOf(host, name);
   const { version, command } = ENGINES[name];
   const memoryMb = host.settings.FORGEWARD_ENGINE_MEMORY_MB ?? DEFAULT_MEMORY_MB;
-  return { name, version, folder, command: command.map((path) => join(folder, path)), memoryMb };
+  const guarded = [host.home, resolve(host.home, host.settings.FORGEWARD_SHARED_DIR ?? 'shared')];
+  return { name, version, folder, command: command.map((path) => join(folder, path)), memoryMb, guarded };
 }
 
 /** Undefined when the engine is off. PATH is not searched: flags and output differ between versions. */

@@ -6,6 +6,7 @@ import { tryLock } from '../../plugin/host/lock.ts';
 import { ENGINES, type EngineHost, type EngineName, enginesFolder } from './catalog.ts';
 import { COMPLETE_MARK, type Engine, engineAt, findEngine } from './find.ts';
 import { describeEnding, runEngine } from './run.ts';
+import { findSandbox } from './sandbox.ts';
 import { SOURCES } from './sources.ts';
 
 const remove = (path: string): Promise<void> => rm(path, { recursive: true, force: true });
@@ -23,7 +24,8 @@ async function fetchEngine(engine: Engine): Promise<void> {
     await mkdir(scratch);
     await SOURCES[engine.name](engine, scratch);
     const fault = await faultOfEngine(engine);
-    if (fault) throw new Error(fault);
+    // An image may be built where there is no sandbox, and run where there is one.
+    if (fault && (await findSandbox())) throw new Error(fault);
     await writeFile(join(engine.folder, COMPLETE_MARK), '');
   } catch (cause) {
     await remove(engine.folder);

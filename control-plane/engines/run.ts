@@ -1,10 +1,11 @@
 import { spawn } from 'node:child_process';
-import { mkdtemp, rm } from 'node:fs/promises';
+import { mkdir, mkdtemp, readdir, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { prepareEnvironment } from './environment.ts';
 import type { Engine } from './find.ts';
 import { memoryOfGroupMb } from './memory.ts';
+import { exposedFolder, filesOf, findSandbox, type Sandbox } from './sandbox.ts';
 
 const MEMORY_CHECK_MS = 500;
 const MAX_STDOUT_BYTES = 256 * 2 ** 20;
@@ -17,11 +18,17 @@ export interface RunOptions {
   cwd?: string;
   /** Added to the engine's environment. */
   env?: Record<string, string>;
+  /** The files and folders that it may read. */
+  reads?: string[];
+  /** The folder for its output, which is made if need be. Only plain files stay in it. */
+  output?: string;
+  /** Default: the first that works here. */
+  findSandbox?: () => Promise<Sandbox | undefined>;
 }
 
 export interface EngineRun {
   /** `exited` says nothing of success: what an exit code means depends on the engine. */
-  ending: 'exited' | 'timeout' | 'aborted' | 'out_of_memory' | 'too_much_output' | 'crashed';
+  ending: 'exited' | 'timeout' | 'aborted' | 'out_of_memory' | 'too_much_output' | 'crashed' | 'no_sandbox' | 'exposed';
   /** Null unless it exited. */
   code: number | null;
   stdout: string;
@@ -42,11 +49,12 @@ function endGroup(group: number): void {
 // A group of its own would outlive the server.
 process.on('exit', () => runningGroups.forEach(endGroup));
 
-function supervise(engine: Engine, args: string[], options: RunOptions): Promise<EngineRun> {
+const notRun = (ending: EngineRun['ending']): EngineRun => ({ ending, code: null, stdout: '', stderr: '' });
+
+function supervise(engine: Engine, [program, ...args]: string[], options: RunOptions): Promise<EngineRun> {
   const { timeoutMs, signal, cwd, env } = options;
-  if (signal?.aborted) return Promise.resolve({ ending: 'aborted', code: null, stdout: '', stderr: '' });
-  const [program, ...script] = engine.command;
-  const child = spawn(program!, [...script, ...args], { cwd, env, detached: true, stdio: ['ignore', 'pipe', 'pipe'] });
+  if (signal?.aborted) return Promise.resolve(notRun('aborted'));
+  const child = spawn(program!, args, { cwd, env, detached: true, stdio: ['ignore', 'pipe', 'pipe'] });
   const group = child.pid;
   if (group === undefined) {
     return new Promise((resolve) =>
@@ -96,12 +104,29 @@ function supervise(engine: Engine, args: string[], options: RunOptions): Promise
   );
 }
 
-/** The one way to run an engine: with none of the server's environment, a scratch HOME, and bounded time and memory. */
+/** A link that an engine left would have the server read or overwrite its own files. */
+async function keepPlainFiles(folder: string): Promise<void> {
+  for (const entry of await readdir(folder, { withFileTypes: true })) {
+    if (!entry.isFile()) await rm(join(folder, entry.name), { recursive: true, force: true });
+  }
+}
+
+/** The one way to run an engine: confined, with none of the server's environment, and bounded in time and memory. */
 export async function runEngine(engine: Engine, args: string[], options: RunOptions): Promise<EngineRun> {
+  const { output } = options;
+  const reads = [...filesOf(engine), ...(options.reads ?? [])];
+  const sandbox = await (options.findSandbox ?? findSandbox)();
+  if (!sandbox) return notRun('no_sandbox');
+  if (exposedFolder(engine, reads)) return notRun('exposed');
+  if (output) await mkdir(output, { recursive: true });
+
   const home = await mkdtemp(join(tmpdir(), 'forgeward-engine-'));
   try {
     const env = { ...(await prepareEnvironment(engine, home)), ...options.env };
-    return await supervise(engine, args, { ...options, cwd: options.cwd ?? home, env });
+    const command = [...sandbox({ reads, writes: output ? [home, output] : [home] }), ...engine.command, ...args];
+    const run = await supervise(engine, command, { ...options, cwd: options.cwd ?? home, env });
+    if (output) await keepPlainFiles(output);
+    return run;
   } finally {
     await rm(home, { recursive: true, force: true, maxRetries: 3 });
   }
@@ -116,6 +141,8 @@ export function describeEnding({ name, memoryMb }: Engine, { ending, code }: Eng
     out_of_memory: `needed more than ${memoryMb} MB (FORGEWARD_ENGINE_MEMORY_MB)`,
     too_much_output: 'wrote too much',
     crashed: 'crashed or could not start',
+    no_sandbox: 'was not run: neither Landlock nor bubblewrap can confine it on this host',
+    exposed: "was not run: Forgeward's home or shared directory lies among the system's programs, which it may read",
   };
   return `${name} ${endings[ending]}`;
 }

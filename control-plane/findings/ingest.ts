@@ -3,7 +3,7 @@
 import { Op } from 'sequelize';
 import { recordAudit, SYSTEM_ACTOR } from '../audit/record.ts';
 import { writeInventory } from '../inventory/write.ts';
-import { scans } from '../migrations/0009-findings.ts';
+import { findings, scans } from '../migrations/0009-findings.ts';
 import { readReport } from '../reports/read.ts';
 import type { Report } from '../reports/report.ts';
 import type { Services } from '../services.ts';
@@ -12,6 +12,7 @@ import { type Standing, standingOf } from './standing.ts';
 import { queueStatus } from './status.ts';
 import { sourceOf } from './targets.ts';
 import type { Outcome, Scanner, Target } from './terms.ts';
+import { liesIn, placeOf, summaryOf, type Uncovered, weighed } from './uncovered.ts';
 import { type Changes, writeFindings } from './write.ts';
 
 export { setImageTags } from '../inventory/write.ts';
@@ -34,6 +35,7 @@ export interface Scan {
   outcome: Outcome;
   /** Why it is partial or failed, for the commit status. */
   reason?: string;
+  uncovered?: Uncovered[];
   /** When the push happened, or else when the scan began. A scan older than the target's last changes no finding. */
   orderedAt: Date;
   /** Default: the service itself. */
@@ -43,6 +45,7 @@ export interface Scan {
 export interface RecordedScan extends Changes {
   id: number;
   outcome: Outcome;
+  reason: string | null;
   /** False for a pull request, and for a scan that failed or is out of order. */
   isApplied: boolean;
   /** How many the report holds. Null where it cannot tell. */
@@ -57,15 +60,12 @@ export interface RecordedScan extends Changes {
  */
 export async function recordScan(
   services: Services,
-  { report, ...scan }: Scan & { report?: { path: string; root?: string } },
+  { report, ...scan }: Scan & { report?: { path: string; root?: string; ownPackages?: string[] } },
 ): Promise<RecordedScan> {
   if (!report) return recordReport(services, scan);
   const { license_policy: policy } = await settingsOf(services, scan.orgId, scan.scanner);
-  return recordReport(
-    services,
-    scan,
-    await readReport(report.path, { scanner: scan.scanner, policy, root: report.root }),
-  );
+  const { path, ...options } = report;
+  return recordReport(services, scan, await readReport(path, { scanner: scan.scanner, policy, ...options }));
 }
 
 /** A digest's open findings by severity, also after newer digests were scanned. Undefined if it never was. */
@@ -80,24 +80,50 @@ export function imageStanding(
 
 export async function recordReport(services: Services, scan: Scan, report?: Report): Promise<RecordedScan> {
   const { orgId, tool, target } = scan;
-  const outcome = scan.outcome === 'complete' && report?.isPartial ? 'partial' : scan.outcome;
+  const ranToEnd = scan.outcome === 'complete' && !report?.isPartial;
+  const uncovered = await uncoveredBy(services, scan, report);
+  const isWhole = ranToEnd && uncovered.every(({ isMinor }) => isMinor);
+  const outcome = scan.outcome === 'complete' && !isWhole ? 'partial' : scan.outcome;
+  const reason = scan.reason ?? summaryOf(uncovered);
   const hasResults = outcome === 'complete' || outcome === 'partial';
   if (hasResults && !report) throw new Error(`a ${outcome} scan needs a report`);
-  const id = await storeScan(services, { ...scan, outcome }, report);
+  const id = await storeScan(services, { ...scan, outcome, reason }, report);
 
   let changes: Changes | undefined;
   let isApplied = false;
   if (report && hasResults && target.kind !== 'pull_request') {
     const orderMs = scan.orderedAt.getTime();
-    const applying = { orgId, scanId: id, tool, target, orderMs, isComplete: outcome === 'complete' };
+    const applying = { orgId, scanId: id, tool, target, orderMs, isComplete: ranToEnd };
     if (report.components) isApplied = await writeInventory(services, applying, report.components);
     if (report.findings) {
-      changes = await writeFindings(services, scan.scanner, applying, report.findings);
+      changes = await writeFindings(services, scan.scanner, applying, report.findings, uncovered);
       isApplied = changes !== undefined;
     }
   }
   const counts = { findings: report?.findings?.count ?? null, components: report?.components?.count ?? null };
-  return { id, outcome, isApplied, ...counts, new: 0, reopened: 0, cleared: 0, ...changes };
+  return { id, outcome, reason: reason ?? null, isApplied, ...counts, new: 0, reopened: 0, cleared: 0, ...changes };
+}
+
+async function uncoveredBy(services: Services, scan: Scan, report?: Report): Promise<Uncovered[]> {
+  const { accept_uncovered } = await settingsOf(services, scan.orgId, scan.scanner);
+  const doubted = report?.merelyListed ? await knownFlawsAmong(services, scan, report.merelyListed) : [];
+  return weighed([...(scan.uncovered ?? []), ...(report?.uncovered ?? []), ...doubted], accept_uncovered);
+}
+
+/** A package that the same tool found vulnerable, in any scan of this repository or image, is not clean for its silence. */
+async function knownFlawsAmong({ db }: Services, scan: Scan, packages: string[]): Promise<Uncovered[]> {
+  const { orgId, scanner, tool, target } = scan;
+  const open = await db.select<Record<string, unknown>>(
+    `SELECT f.package, f.details FROM findings f JOIN scan_targets t ON t.id = f.target_id
+     WHERE f.org_id = :orgId AND f.scanner = :scanner AND f.state = 'open' AND f.cleared_at IS NULL
+       AND t.tool = :tool AND ${target.kind === 'image' ? 't.image' : 't.repo_id'} = :subject`,
+    { orgId, scanner, tool, subject: target.kind === 'image' ? target.image : target.repoId },
+  );
+  const why = 'no sign of a vulnerability scan; give outcome=complete if one ran';
+  const listed = { subject: '', why, packages };
+  const known = open.map((row) => placeOf(db.of(findings).decode(row))).filter(liesIn([listed]));
+  // Dismissed findings of the other packages stay too.
+  return known.map((one, index) => ({ subject: `${one.package}`, why, packages: index ? [] : packages }));
 }
 
 function storeScan(services: Services, scan: Scan, report?: Report): Promise<number> {

@@ -100,7 +100,13 @@ const expressions = z
   )
   .max(500);
 
+const acceptUncovered = z
+  .array(text(255))
+  .max(500)
+  .describe('What a successful scan may leave unexamined: a path, a package, "folder/" or "*.ending"');
+
 export const settingsSchema = z.object({
+  accept_uncovered: acceptUncovered,
   enabled: z.boolean(),
   fail_on: failOn,
   sla_days: slaDays,
@@ -115,6 +121,7 @@ export const newSettingsSchema = z
     enabled: z.boolean(),
     fail_on: failOn,
     sla_days: slaDays.partial(),
+    accept_uncovered: acceptUncovered,
     license_policy: z.strictObject({ allow: expressions, deny: expressions, unknown: unknownLicence }).partial(),
   })
   .partial();
@@ -155,6 +162,7 @@ export const scanSchema = z.object({
   tool: z.string(),
   format: z.enum(FORMATS),
   outcome: z.enum(['complete', 'partial', 'failed', 'pending']),
+  reason: z.string().nullable().describe('What the scan did not cover'),
   applied: z.boolean().describe('False for a pull request, and for a scan that failed or is out of order'),
   findings: z.int().nullable().describe('Null for an SBOM that says nothing of vulnerabilities'),
   components: z.int().nullable().describe('Null unless it is an SBOM'),

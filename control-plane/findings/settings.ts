@@ -7,6 +7,7 @@ const DEFAULTS: ScannerSettings = {
   fail_on: 'high',
   sla_days: { critical: 7, high: 30, medium: 90, low: 180 },
   license_policy: { allow: [], deny: [], unknown: 'ignore' },
+  accept_uncovered: [],
 };
 
 export async function settingsOf({ db }: Services, orgId: number, scanner: Scanner): Promise<ScannerSettings> {

@@ -11,6 +11,7 @@ type Scan = RowOf<typeof scans>;
 export interface Standing {
   /** The least finished of those scans. */
   outcome: Outcome;
+  /** For a complete scan, what little it did not cover. */
   reason: string | null;
   /** What they reported, less what an owner has dismissed. */
   counts: Counts;
@@ -30,7 +31,8 @@ export async function standingOf(services: Services, which: Where<typeof scans>)
   const counts = noCounts();
   for (const scan of counted) addToCounts(counts, scan.tally, await dismissedFingerprints(services, scan));
   const [worst] = LEAST_FINISHED_FIRST.flatMap((outcome) => counted.filter((scan) => scan.outcome === outcome));
-  return worst && { outcome: worst.outcome, reason: worst.reason, counts };
+  const explained = counted.find(({ outcome, reason }) => outcome === worst?.outcome && reason);
+  return worst && { outcome: worst.outcome, reason: explained?.reason ?? null, counts };
 }
 
 /** A dismissal on any ref of a repository holds for its other commits, and so for its pull requests. */

@@ -43,7 +43,8 @@ export function queueStatus(services: Services, of: StatusOf): Promise<void> {
 function judge({ outcome, reason, counts }: Standing, { fail_on }: ScannerSettings): Omit<CommitStatus, 'context'> {
   const found = SEVERITIES.filter((severity) => counts[severity] > 0);
   const summary = found.map((severity) => `${counts[severity]} ${severity === 'unknown' ? 'unrated' : severity}`);
-  const description = found.length ? `Open findings: ${summary.join(', ')}` : 'No open findings';
+  const open = found.length ? `Open findings: ${summary.join(', ')}` : 'No open findings';
+  const description = (reason ? `${open}. Not covered: ${reason}` : open).slice(0, 255);
   const isFailing = fail_on !== 'never' && found.some((severity) => isAtLeast(severity, fail_on));
   if (isFailing) return { state: 'failure', description };
   if (outcome === 'complete') return { state: 'success', description };

@@ -92,4 +92,6 @@ export interface ScannerSettings {
   fail_on: RatedSeverity | 'never';
   sla_days: Record<RatedSeverity, number | null>;
   license_policy: LicensePolicy;
+  /** What may go unexamined in a scan that succeeds: a path, a package, `folder/` or `*ending`. */
+  accept_uncovered: string[];
 }

@@ -1,10 +1,12 @@
 import { Op } from 'sequelize';
+import type { RowOf } from '../database/table.ts';
 import { epssScores, findings } from '../migrations/0009-findings.ts';
 import { itemsOf } from '../reports/read.ts';
 import { BATCH_SIZE, type Batches, type ReportedFinding } from '../reports/report.ts';
 import type { Services } from '../services.ts';
 import { type Applying, revisionOf, takeTurn, type Turn } from './targets.ts';
 import { AUTO_RESOLVE, type Scanner, SEVERITIES, UNKNOWN_RANK } from './terms.ts';
+import { liesIn, placeOf, type Uncovered } from './uncovered.ts';
 
 export interface Changes {
   new: number;
@@ -32,6 +34,7 @@ export async function writeFindings(
   scanner: Scanner,
   scan: Applying,
   reported: Batches,
+  uncovered: Uncovered[],
 ): Promise<Changes | undefined> {
   const rows = services.db.of(findings);
   const turn = await takeTurn(services, scanner, scan, async ({ id, revision }) => {
@@ -49,9 +52,13 @@ export async function writeFindings(
   }
 
   const unreported = { target_id: turn.row.id, cleared_at: null, scan_id: { [Op.ne]: scan.scanId } };
-  for (let ids: number[] = [], isDone = !scan.isComplete; !isDone; isDone = ids.length < BATCH_SIZE) {
+  const isSpared = liesIn(uncovered);
+  for (let page: RowOf<typeof findings>[] = [], isDone = !scan.isComplete; !isDone; isDone = page.length < BATCH_SIZE) {
+    const next = { ...unreported, fingerprint: { [Op.gt]: page.at(-1)?.fingerprint ?? '' } };
+    let ids: number[] = [];
     const isWritten = await turn.write(async () => {
-      ids = (await rows.findAll(unreported, { limit: BATCH_SIZE })).map(({ id }) => id);
+      page = await rows.findAll(next, { order: [['fingerprint', 'ASC']], limit: BATCH_SIZE });
+      ids = page.filter((row) => !isSpared(placeOf(row))).map(({ id }) => id);
       await rows.update({ id: ids }, { cleared_at: services.clock.now() });
     });
     if (!isWritten) return undefined;

@@ -1,7 +1,8 @@
 import { createRequire } from 'node:module';
 import parse from 'spdx-expression-parse';
 import type { LicensePolicy } from '../findings/terms.ts';
-import { type Component, ReportError } from './report.ts';
+import { looseName, type Uncovered } from '../findings/uncovered.ts';
+import { type Component, type ReadOptions, ReportError } from './report.ts';
 import type { Draft } from './shape.ts';
 
 const MAX_LENGTH = 1000;
@@ -97,6 +98,23 @@ export function violationsOf(components: Component[], policy: LicensePolicy): Dr
     const title = `${name}: ${licence ?? 'its licence'} ${verdict}`;
     return [{ identity, rule_id, severity, title, package: name, purl, ecosystem, version, licence, paths }];
   });
+}
+
+export const restricts = ({ allow, deny }: LicensePolicy): boolean => allow.length + deny.length > 0;
+
+/** The packages that a policy can be held to neither way, unless it makes a finding of that. */
+export function unjudged(components: Component[], { policy, ownPackages = [] }: ReadOptions): Uncovered[] {
+  if (!restricts(policy) || policy.unknown === 'flag') return [];
+  const own = new Set(ownPackages.map(looseName));
+  return components
+    .filter(({ name, licence }) => licence === null && !own.has(looseName(name)))
+    .map(({ name, ecosystem }) => ({
+      subject: name,
+      why: 'licence not known',
+      // A workflow's actions are run, and never shipped.
+      isMinor: ecosystem === 'github',
+      packages: [name],
+    }));
 }
 
 const FAULTS = {

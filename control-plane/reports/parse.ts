@@ -3,7 +3,7 @@ import { tallyOf } from '../findings/tally.ts';
 import { SEVERITIES } from '../findings/terms.ts';
 import { readCycloneDx } from './cyclonedx.ts';
 import { parseJson, textOf } from './json.ts';
-import { violationsOf } from './licences.ts';
+import { unjudged, violationsOf } from './licences.ts';
 import { readOsvScanner } from './osv-scanner.ts';
 import { relativePath } from './paths.ts';
 import {
@@ -70,6 +70,8 @@ function reportOf(document: Members, options: ReadOptions): Report {
     format,
     tool: storable(reading.tool.toLowerCase().replace(/\s+/g, ' '), 200) || format,
     isPartial: reading.isPartial ?? false,
+    uncovered: scanner === 'licenses' ? unjudged(components!, options) : (reading.uncovered ?? []),
+    merelyListed: scanner === 'licenses' ? undefined : reading.merelyListed,
     findings: findings ? inBatches(findings, 'findings') : null,
     tally: tallyOf(findings ?? []),
     components: isSbom(format) ? inBatches(components!.map(storableComponent), 'components') : null,

@@ -1,4 +1,5 @@
 import type { LicensePolicy, Scanner, Severity } from '../findings/terms.ts';
+import type { Uncovered } from '../findings/uncovered.ts';
 
 export const FORMATS = ['sarif', 'osv-scanner', 'trivy', 'cyclonedx', 'spdx'] as const;
 export type Format = (typeof FORMATS)[number];
@@ -72,6 +73,8 @@ export interface ReadOptions {
   mayBeWrapped?: boolean;
   /** The sender vouches that the scan ran to its end. */
   isVouchedFor?: boolean;
+  /** The repository's own packages, whose licence need not be known. */
+  ownPackages?: string[];
 }
 
 /** Items in JSON arrays, so that the listener's thread decodes only a few at a time. */
@@ -85,6 +88,9 @@ export interface Report {
   tool: string;
   /** The report itself says that the scan did not cover everything. */
   isPartial: boolean;
+  uncovered: Uncovered[];
+  /** Each `name@version` of a report that shows no sign of a search for vulnerabilities. */
+  merelyListed?: string[];
   /** Null when the report cannot tell, as an SBOM cannot of vulnerabilities. */
   findings: Batches | null;
   /** Every finding's severity and fingerprint: see `findings/tally.ts`. */

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import type { Severity } from '../findings/terms.ts';
+import { isForeign, type Uncovered } from '../findings/uncovered.ts';
 import { severityOfRating } from './cvss.ts';
 import { relativePath } from './paths.ts';
 import { type Package, packageOf } from './purl.ts';
@@ -51,7 +52,7 @@ const resultSchema = z.object({
 });
 
 const toolSchema = z.object({ name: z.string(), rules: listOf(ruleSchema), globalMessageStrings: templates });
-const notifications = listOf(z.object({ level }));
+const notifications = listOf(z.object({ level, message: words }));
 
 const runSchema = z.object({
   tool: z.object({ driver: toolSchema, extensions: listOf(toolSchema) }),
@@ -92,6 +93,22 @@ const PACKAGE_IN_MESSAGE = [
 ];
 const PACKAGE_IN_HELP = /^Package: (\S+)\r?\nVersion: (\S+)/m;
 
+/** How Semgrep, with a mere warning, tells of a file that it gave up on. */
+const FILE_IN_NOTIFICATION =
+  /^(?:[\w ]+ at line (.+?):\d+:|(?:Timeout|Out of memory|Stack overflow)\b.*? (?:on|at line) (.+?)(?::\d+)?:)/;
+
+function unreadIn({ invocations }: Run, options: ReadOptions): Uncovered[] {
+  return invocations
+    .flatMap(({ toolExecutionNotifications }) => toolExecutionNotifications)
+    .flatMap(({ message }) => {
+      const [, unparsed, abandoned] = FILE_IN_NOTIFICATION.exec(message?.text?.slice(0, 1200) ?? '') ?? [];
+      if (!unparsed && !abandoned) return [];
+      const path = relativePath((unparsed ?? abandoned)!, options);
+      const why = unparsed ? 'cannot be parsed' : 'too costly to analyse';
+      return [{ subject: path, why, isMinor: isForeign(path), paths: [path] }];
+    });
+}
+
 export function readSarif(document: unknown, options: ReadOptions): Reading {
   const { runs } = shaped('SARIF', schema, document);
   if (options.scanner === 'licenses')
@@ -111,7 +128,8 @@ export function readSarif(document: unknown, options: ReadOptions): Reading {
         ),
     );
   const findings = runs.flatMap((run) => findingsOf(run, options));
-  return { tool: [...new Set(names)].toSorted().join('+'), isPartial, findings: numbered(findings) };
+  const uncovered = runs.flatMap((run) => unreadIn(run, options));
+  return { tool: [...new Set(names)].toSorted().join('+'), isPartial, uncovered, findings: numbered(findings) };
 }
 
 function findingsOf(run: Run, options: ReadOptions): Draft[] {

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import type { Severity } from '../findings/terms.ts';
+import type { Uncovered } from '../findings/uncovered.ts';
 import { type Component, type FindingDetails, ReportError } from './report.ts';
 
 /** A finding as a format's reader gives it, with whatever the report did not say left out. */
@@ -14,6 +15,8 @@ export interface Draft extends Partial<{ [Name in keyof FindingDetails]: Finding
 export interface Reading {
   tool: string;
   isPartial?: boolean;
+  uncovered?: Uncovered[];
+  merelyListed?: string[];
   findings?: Draft[];
   components?: Component[];
 }

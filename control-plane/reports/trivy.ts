@@ -83,6 +83,12 @@ export function readTrivy(document: unknown, options: ReadOptions): Reading {
       paths: [Target],
     })),
   );
-  // Without --list-all-pkgs it lists none, which is not the same as there being none.
-  return { tool: 'trivy', findings, components: components.length || !Results.length ? components : undefined };
+  const isSilent = !findings.length && !options.isVouchedFor;
+  return {
+    tool: 'trivy',
+    findings,
+    merelyListed: isSilent ? components.map(({ name, version }) => `${name}@${version}`) : undefined,
+    // Without --list-all-pkgs it lists none, which is not the same as there being none.
+    components: components.length || !Results.length ? components : undefined,
+  };
 }

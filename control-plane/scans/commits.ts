@@ -9,11 +9,11 @@ import { type SourceEngine, type Step, toolOf } from './plan.ts';
 import { reasonOf, recordResult } from './record.ts';
 import { withScratch } from './scratch.ts';
 import { findFlaws } from './semgrep.ts';
-import { catalogue } from './syft.ts';
+import { catalogueTree } from './syft.ts';
 
-const SCANS: Record<SourceEngine, (place: Workplace, tree: string) => Promise<Scanned>> = {
+const SCANS: Record<SourceEngine, (place: Workplace, tree: string, orgId: number) => Promise<Scanned>> = {
   'osv-scanner': async (place, tree) => findVulnerabilities(place, await listDependencies(place, tree)),
-  syft: async (place, tree) => (await catalogue(place, 'directory', [tree])).sbom,
+  syft: catalogueTree,
   semgrep: findFlaws,
 };
 
@@ -43,7 +43,7 @@ export async function scanCommit(
     for (const step of steps) {
       try {
         tree ??= checkOut(services, repository, target.commit, place);
-        await recordResult(services, nameOf(step), await SCANS[step.engine](place, await tree));
+        await recordResult(services, nameOf(step), await SCANS[step.engine](place, await tree, common.orgId));
       } catch (error) {
         const reason = reasonOf(error, services, job);
         failed.push(step);

@@ -4,6 +4,7 @@ import { dirname, join, relative } from 'node:path';
 import { inflateRawSync } from 'node:zlib';
 import { zipSync } from 'fflate';
 import { baseEcosystem } from '../advisories/keys.ts';
+import { compareWithManifests } from './manifests/coverage.ts';
 import { offThread } from './off-thread.ts';
 import { type Listing, type Package, type PackageSource, readJson, writeListing } from './packages.ts';
 
@@ -13,7 +14,8 @@ const resultsIn = (path: string): PackageSource[] => readJson<{ results: Package
 export function listLockfilesHere({ output, tree }: { output: string; tree: string }): Listing {
   const sources = existsSync(output) ? resultsIn(output) : [];
   for (const { source } of sources) source.path = relative(tree, source.path);
-  return writeListing(`${output}.listing`, sources);
+  const { pinned, uncovered } = compareWithManifests(tree, sources);
+  return { ...writeListing(`${output}.listing`, [...sources, ...pinned]), uncovered };
 }
 
 interface MatchInputs {

@@ -1,8 +1,8 @@
-import { writeFile } from 'node:fs/promises';
+import { mkdir, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { advisoryDatabase, recordsNaming } from '../advisories/store.ts';
 import type { EngineRun } from '../engines/run.ts';
-import { runToEnd, type Scanned, type Workplace } from './engine.ts';
+import { outputIn, runToEnd, type Scanned, type Workplace } from './engine.ts';
 import { ScanFailure } from './failure.ts';
 import { listLockfiles, writeInputs, writeReport } from './osv-files.ts';
 import type { Listing } from './packages.ts';
@@ -15,12 +15,14 @@ async function run(place: Workplace, args: string[], codes: number[]): Promise<E
   await writeFile(config, '');
   const always = ['--offline', '--no-resolve', '--no-call-analysis=all', '--config', config, '--format=json'];
   const env = { OSV_SCANNER_LOCAL_DB_CACHE_DIRECTORY: join(place.scratch, 'advisories') };
+  // It would make this itself, and may not.
+  await mkdir(join(env.OSV_SCANNER_LOCAL_DB_CACHE_DIRECTORY, 'osv-scanner'), { recursive: true });
   return runToEnd(place, 'osv-scanner', ['scan', 'source', ...always, ...args], { codes, env });
 }
 
 /** A run with no database, which lists the packages and then reports an error for want of one. */
 export async function listDependencies(place: Workplace, tree: string): Promise<Listing> {
-  const output = join(place.scratch, 'lockfiles.json');
+  const output = outputIn(place, 'lockfiles.json');
   const lockfilesOnly = ['sbom', 'directory'].map((preset) => `--experimental-disable-plugins=${preset}`);
   const args = [...lockfilesOnly, '--no-ignore', '--all-packages', '--verbosity=error', '--output', output, '-r', tree];
   const { code, stderr } = await run(place, args, [EXIT.clean, EXIT.error, EXIT.noPackages]);
@@ -53,7 +55,7 @@ export async function findVulnerabilities(place: Workplace, listing: Listing): P
   let output: string | undefined;
   if ([...records.values()].some(({ length }) => length > 0)) {
     const lockfile = join(scratch, 'packages.json');
-    output = join(scratch, 'matches.json');
+    output = outputIn(place, 'matches.json');
     await writeInputs({ listing: listing.path, records, database: join(scratch, 'advisories'), lockfile }, signal);
     const args = ['--all-vulns', '--output', output, '--lockfile', `osv-scanner:${lockfile}`];
     const { stderr } = await run(place, args, [EXIT.clean, EXIT.found]);
@@ -63,5 +65,5 @@ export async function findVulnerabilities(place: Workplace, listing: Listing): P
   const path = join(scratch, 'vulnerabilities.json');
   await writeReport({ listing: listing.path, output, report: path }, signal);
   const noAdvisories = uncovered.length ? `there are no advisories for ${uncovered.sort().join(', ')}` : undefined;
-  return { path, gap: listing.gap ?? noAdvisories };
+  return { path, gap: listing.gap ?? noAdvisories, uncovered: listing.uncovered };
 }

@@ -1,5 +1,7 @@
-import { readFileSync, writeFileSync } from 'node:fs';
+import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { baseEcosystem, packageKey, type PackageName } from '../advisories/keys.ts';
+import type { Uncovered } from '../findings/uncovered.ts';
 
 export interface Package extends PackageName {
   version: string;
@@ -17,6 +19,15 @@ export interface Listing {
   /** The keys of its packages, by ecosystem. */
   keys: Map<string, string[]>;
   gap?: string;
+  uncovered?: Uncovered[];
+}
+
+/** Leaves out links and all else that is no plain file. */
+export function filesBelow(tree: string, folder = ''): string[] {
+  return readdirSync(join(tree, folder), { withFileTypes: true }).flatMap((entry) => {
+    const path = join(folder, entry.name);
+    return entry.isDirectory() ? filesBelow(tree, path) : entry.isFile() ? [path] : [];
+  });
 }
 
 export const readJson = <Content>(path: string): Content => JSON.parse(readFileSync(path, 'utf8')) as Content;

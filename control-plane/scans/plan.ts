@@ -20,10 +20,13 @@ export interface Step {
 
 export const toolOf = (engine: SourceEngine): string => OWN_TOOL_PREFIX + engine;
 
+/** Raise it when the same engines and inputs would give another result. */
+const METHOD = 2;
+
 function basisOf(services: Services, engines: EngineName[], inputs: unknown): string {
   const versions = engines.map((name) => findEngine(services, name)?.version);
   return createHash('sha256')
-    .update(JSON.stringify([versions, inputs]))
+    .update(JSON.stringify([METHOD, versions, inputs]))
     .digest('hex');
 }
 
@@ -31,21 +34,28 @@ function basisOf(services: Services, engines: EngineName[], inputs: unknown): st
 export async function sourceSteps(services: Services, orgId: number): Promise<Step[]> {
   const steps: Step[] = [];
   const isOn = async (scanner: Scanner): Promise<boolean> => (await settingsOf(services, orgId, scanner)).enabled;
+  const accepted = async (scanner: Scanner): Promise<string[]> =>
+    (await settingsOf(services, orgId, scanner)).accept_uncovered;
 
   if (findEngine(services, 'osv-scanner') && (await isOn('deps'))) {
-    const basis = basisOf(services, ['osv-scanner', 'jelly'], await advisoryDatabase(services));
+    const basis = basisOf(
+      services,
+      ['osv-scanner', 'jelly'],
+      [await advisoryDatabase(services), await accepted('deps')],
+    );
     steps.push({ engine: 'osv-scanner', scanner: 'deps', basis });
   }
   if (findEngine(services, 'syft')) {
     const { enabled, license_policy } = await settingsOf(services, orgId, 'licenses');
-    const basis = basisOf(services, ['syft'], enabled && license_policy);
+    const basis = basisOf(services, ['syft'], enabled && [license_policy, await accepted('licenses')]);
     if (enabled) steps.push({ engine: 'syft', scanner: 'licenses', basis });
     else if (await isOn('deps')) steps.push({ engine: 'syft', scanner: 'deps', basis, isQuiet: true });
   }
   if (findEngine(services, 'semgrep') && (await isOn('sast'))) {
     const rules = createHash('sha256');
     for (const file of await ruleFiles(services)) rules.update(await readFile(file).catch(() => file));
-    steps.push({ engine: 'semgrep', scanner: 'sast', basis: basisOf(services, ['semgrep'], rules.digest('hex')) });
+    const basis = basisOf(services, ['semgrep'], [rules.digest('hex'), await accepted('sast')]);
+    steps.push({ engine: 'semgrep', scanner: 'sast', basis });
   }
   return steps;
 }

@@ -14,8 +14,9 @@ export const retryTime = ({ clock }: Services): Date => later(clock.now(), RETRY
 
 export const isDue = ({ clock }: Services, time: Date | null): boolean => time !== null && time <= clock.now();
 
-export async function recordResult(services: Services, scan: ScanName, { path, gap }: Scanned): Promise<void> {
-  await recordScan(services, { ...scan, outcome: gap ? 'partial' : 'complete', reason: gap, report: { path } });
+export async function recordResult(services: Services, scan: ScanName, scanned: Scanned): Promise<void> {
+  const { gap, uncovered, ...report } = scanned;
+  await recordScan(services, { ...scan, outcome: gap ? 'partial' : 'complete', reason: gap, uncovered, report });
 }
 
 /** Why a scan has failed. Throws the error on instead while another attempt of the job may fare better. */

@@ -1,9 +1,10 @@
-import { readdir, writeFile } from 'node:fs/promises';
+import { copyFile, readdir, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import type { Services } from '../services.ts';
-import { runToEnd, type Scanned, type Workplace } from './engine.ts';
+import { outputIn, runToEnd, type Scanned, type Workplace } from './engine.ts';
 import { ScanFailure } from './failure.ts';
+import { addAliases, findUnscanned, SEMGREP_FILE_BYTES } from './semgrep-files.ts';
 
 /** Data, which the build does not copy. */
 const STARTER_RULES = fileURLToPath(new URL('../../../control-plane/scans/rules', import.meta.url));
@@ -29,17 +30,24 @@ async function rulesIn(folder: string): Promise<string[]> {
 }
 
 export async function findFlaws(place: Workplace, tree: string): Promise<Scanned> {
-  const path = join(place.scratch, 'semgrep.sarif');
+  const [report, results] = [outputIn(place, 'semgrep.sarif'), outputIn(place, 'semgrep.json')];
+  const configs: string[] = [];
+  for (const [index, file] of (await ruleFiles(place.services)).entries()) {
+    const copy = join(place.scratch, `rules-${index}.yaml`);
+    await copyFile(file, copy);
+    configs.push('--config', copy);
+  }
+  await addAliases(tree, place.signal);
   await writeFile(join(tree, '.semgrepignore'), IGNORED);
   const args = [
     'scan',
-    ...(await ruleFiles(place.services)).flatMap((file) => ['--config', file]),
+    ...configs,
     ...['--metrics=off', '--disable-version-check', '--oss-only', '--quiet', '--jobs=1'],
     // The repository has no say in what is reported, and a rule's id must not depend on where it is kept.
     ...['--disable-nosem', '--no-git-ignore', '--no-rewrite-rule-ids'],
-    ...['--sarif', '--output', path, '.'],
+    ...[`--max-target-bytes=${SEMGREP_FILE_BYTES}`, '--sarif', '--output', report, '--json-output', results, '.'],
   ];
   const { code } = await runToEnd(place, 'semgrep', args, { cwd: tree, codes: [0, ...BAD_RULE_CODES] });
   if (code !== 0) throw new ScanFailure("a file in the operator's semgrep-rules folder is no valid rule");
-  return { path };
+  return { path: report, uncovered: await findUnscanned({ tree, results, report }, place.signal) };
 }

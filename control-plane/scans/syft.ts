@@ -1,5 +1,8 @@
 import { join } from 'node:path';
-import { runToEnd, type Scanned, type Workplace } from './engine.ts';
+import { settingsOf } from '../findings/ingest.ts';
+import { restricts } from '../reports/licences.ts';
+import { outputIn, runToEnd, type Scanned, type Workplace } from './engine.ts';
+import { findUnlisted } from './manifests/coverage.ts';
 import type { Listing } from './packages.ts';
 import { readCatalogues } from './syft-files.ts';
 
@@ -19,7 +22,7 @@ export async function catalogue(
   kind: 'directory' | 'image',
   folders: string[],
 ): Promise<{ sbom: Scanned; listing: Listing }> {
-  const outputs = folders.map((_, index) => join(place.scratch, `syft-${index}`));
+  const outputs = folders.map((_, index) => outputIn(place, `syft-${index}`));
   for (const [index, output] of outputs.entries()) {
     const formats = ['-o', `syft-json=${output}.json`, '-o', `cyclonedx-json=${output}.cdx.json`];
     const args = ['scan', `dir:${folders[index]}`, '--quiet', '--override-default-catalogers', kind, ...formats];
@@ -30,4 +33,12 @@ export async function catalogue(
   // Installed packages hold broken manifests as test data, so in an image one proves no gap.
   const gap = kind === 'directory' && unread ? `${unread.slice(1, 120)} cannot be read` : undefined;
   return { sbom: { path: sbom, gap }, listing };
+}
+
+/** Under a licence policy, a dependency that syft does not list is one that the policy was not held to. */
+export async function catalogueTree(place: Workplace, tree: string, orgId: number): Promise<Scanned> {
+  const { sbom, listing } = await catalogue(place, 'directory', [tree]);
+  const { enabled, license_policy } = await settingsOf(place.services, orgId, 'licenses');
+  if (!enabled || !restricts(license_policy)) return sbom;
+  return { ...sbom, ...(await findUnlisted({ tree, listing: listing.path }, place.signal)) };
 }

@@ -28,15 +28,16 @@ export interface Build {
 /** The output is a run of JSON objects, each starting a line. */
 const objectsIn = (output: string): unknown[] => output.split(/\n(?=\{)/).map((object) => JSON.parse(object));
 
-async function run({ engine, signal, remainingMs }: Analysis, args: string[]) {
-  const result = await runEngine(engine, args, { timeoutMs: remainingMs(), signal });
+async function run({ engine, signal, remainingMs }: Analysis, flags: string[], binary: string, database: string) {
+  const args = [...flags, '-db', pathToFileURL(database).href, binary];
+  const result = await runEngine(engine, args, { timeoutMs: remainingMs(), signal, reads: [binary, database] });
   return { ...result, fault: describeEnding(engine, result) };
 }
 
 export type Failure = { reason: UnknownReason; fault: string };
 
 export async function readBuild(analysis: Analysis, binary: string, database: string): Promise<Build | Failure> {
-  const result = await run(analysis, ['-mode=extract', '-db', pathToFileURL(database).href, binary]);
+  const result = await run(analysis, ['-mode=extract'], binary, database);
   if (result.code !== 0) return { reason: reasonOfEnding(result), fault: result.fault };
   const { path, main, modules, pkgSymbols, goVersion } = extracted.parse(objectsIn(result.stdout).at(-1));
   if (!path && modules.length === 0) return { reason: 'engine_failed', fault: 'its list of modules cannot be read' };
@@ -59,7 +60,7 @@ export async function findLinked(
   binary: string,
   database: string,
 ): Promise<Map<string, GoEvidence['frames']> | Failure> {
-  const result = await run(analysis, ['-mode=binary', '-format=json', '-db', pathToFileURL(database).href, binary]);
+  const result = await run(analysis, ['-mode=binary', '-format=json'], binary, database);
   if (result.code !== 0) return { reason: reasonOfEnding(result), fault: result.fault };
   const found = new Map<string, GoEvidence['frames']>();
   for (const object of objectsIn(result.stdout)) {

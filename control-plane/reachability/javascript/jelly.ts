@@ -1,4 +1,4 @@
-import { readFile, writeFile } from 'node:fs/promises';
+import { mkdir, readFile, writeFile } from 'node:fs/promises';
 import { relative } from 'node:path';
 import { z } from 'zod';
 import { describeEnding, runEngine } from '../../engines/run.ts';
@@ -63,7 +63,9 @@ const readJson = async (path: string): Promise<unknown> => JSON.parse(await read
 export async function askJelly(analysis: Analysis, tree: Tree, questions: Question[]): Promise<Answer[]> {
   const { engine, signal, note, remainingMs } = analysis;
   if (questions.length === 0 || tree.entries.length === 0) return questions.map(() => ({ doubt: 'engine_no_match' }));
-  const fileFor = (name: string): string => `${tree.path}-${name}.json`;
+  const output = `${tree.path}-jelly`;
+  const fileFor = (name: string): string => `${output}/${name}.json`;
+  await mkdir(output);
   const vulnerabilities = questions.flatMap((question, index) =>
     KINDS.map((kind) => ({
       osv: { id: `${kind}-${index}`, affected: [{ package: { name: question.name }, versions: [question.version] }] },
@@ -81,7 +83,13 @@ export async function askJelly(analysis: Analysis, tree: Tree, questions: Questi
     ['--include-packages', '.', ...tree.onTheWay.filter((name) => !name.startsWith('-'))],
     ['--', ...tree.entries.map((path) => `./${path}`)],
   ].flat();
-  const run = await runEngine(engine, args, { cwd: tree.path, timeoutMs: remainingMs(), signal });
+  const run = await runEngine(engine, args, {
+    cwd: tree.path,
+    reads: [tree.path],
+    output,
+    timeoutMs: remainingMs(),
+    signal,
+  });
   if (run.code !== 0) {
     note(describeEnding(engine, run));
     return questions.map(() => ({ doubt: reasonOfEnding(run) }));

@@ -350,3 +350,35 @@ onSqlite('what CI reported of a branch, a tag or an image ends when that is dele
   await afterEvents(async () => (await standing()).length === 1);
   t.like(await standing(), [{ ref: 'refs/heads/main' }]);
 });
+
+onBoth('a Trivy report that only lists a vulnerable package does not clear it', async (t, site) => {
+  const shop = await shopOn(site);
+  const found = report('trivy.json');
+  const { findings } = (await shop.submit('deps', found)).body;
+  const listing = { ...found, Results: [{ ...found.Results[0], Vulnerabilities: undefined }] };
+  await shop.commit();
+  const { body } = await shop.submit('deps', listing);
+  t.like(body, { outcome: 'partial', cleared: 0 });
+  t.regex(body.reason, /no sign of a vulnerability scan/);
+  t.deepEqual(await shop.statuses(), { 'svc/dep-scan': 'error' });
+
+  const upgraded = {
+    ...listing,
+    Results: [{ ...listing.Results[0], Packages: [{ Name: 'lodash', Version: '9.0.0' }] }],
+  };
+  t.like((await shop.submit('deps', upgraded)).body, { outcome: 'complete', cleared: findings });
+});
+
+onSqlite('a file that a submitted report says was not parsed keeps its findings', async (t, site) => {
+  const shop = await shopOn(site);
+  await shop.submit('sast', sarif([['kept', 3]]));
+  const [{ path }] = await shop.findings('sast');
+  const empty = sarif([]);
+  const warning = { level: 'warning', message: { text: `Syntax error at line ${path}:1:\n \`(\` was unexpected` } };
+  empty.runs[0].invocations = [{ executionSuccessful: true, toolExecutionNotifications: [warning] }];
+  t.like((await shop.submit('sast', empty)).body, {
+    outcome: 'partial',
+    cleared: 0,
+    reason: `${path} (cannot be parsed)`,
+  });
+});

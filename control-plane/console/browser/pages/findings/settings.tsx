@@ -14,6 +14,7 @@ function settingsOf(values: Values, hasLicencePolicy: boolean): Body<typeof SAVE
     enabled: values.checked('enabled'),
     fail_on: values.text<keyof typeof FAIL_ON>('fail_on'),
     sla_days: Object.fromEntries(RATED.map((severity) => [severity, values.number(`sla_days.${severity}`) ?? null])),
+    accept_uncovered: linesOf(values, 'accept_uncovered'),
     ...(hasLicencePolicy && {
       license_policy: {
         allow: linesOf(values, 'license_policy.allow'),
@@ -30,7 +31,7 @@ export function ScannerSettings({ slug, scanner }: ScannerProps): VNode {
     <Page title="Scanner settings" intro="When a finding fails a commit status, and how soon it is due.">
       <Tabs links={scannerLinks(slug, '/scanners')} />
       <Loaded from={useApi('GET /orgs/{org}/code-security/{scanner}/settings', { params })}>
-        {({ enabled, fail_on, sla_days, license_policy: policy }) => (
+        {({ enabled, fail_on, sla_days, accept_uncovered, license_policy: policy }) => (
           <Section title={SCANNER_NAMES[scanner]}>
             <Form
               submit="Save"
@@ -50,6 +51,13 @@ export function ScannerSettings({ slug, scanner }: ScannerProps): VNode {
                   value={sla_days[severity]}
                 />
               ))}
+              <Field
+                name="accept_uncovered"
+                label="May go unexamined"
+                type="textarea"
+                value={accept_uncovered.join('\n')}
+                hint="On each line a path, a package, a folder such as examples/ or an ending such as *.rs. From the next scan on, these no longer make it incomplete."
+              />
               {policy && (
                 <>
                   <Field
@@ -68,7 +76,7 @@ export function ScannerSettings({ slug, scanner }: ScannerProps): VNode {
                   <Field
                     name="license_policy.unknown"
                     label="A missing or unknown licence"
-                    options={{ ignore: 'Is ignored', flag: 'Is a finding' }}
+                    options={{ ignore: 'Is no finding', flag: 'Is a finding' }}
                     value={policy.unknown}
                   />
                 </>
