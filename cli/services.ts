@@ -1,6 +1,15 @@
 import type { Command } from 'commander';
 import type { Services } from '../control-plane/services.ts';
+import type { ServerSettings } from '../control-plane/core/settings.ts';
+import { actAs, serverAccount } from '../plugin/install/home-owner.ts';
 import { contextOf } from './command.ts';
+
+/** Root opens no file of the server's: it becomes that user, once it has built what that user could not. */
+export async function actAsServer(home: string, settings: ServerSettings): Promise<void> {
+  const { ensureSqliteAddon } = await import('../control-plane/setup/sqlite-addon.ts');
+  if (!settings.FORGEWARD_DATABASE_URL) ensureSqliteAddon();
+  actAs(serverAccount(home), home);
+}
 
 /** Runs a command's work on a migrated database. The control plane loads only now, so that other commands start fast. */
 export async function withServices<Result>(
@@ -9,13 +18,13 @@ export async function withServices<Result>(
   { isReadOnly = false } = {},
 ): Promise<Result> {
   const { home, settings } = contextOf(command);
-  const [{ openCheckedServices }, { migrate }, { MIGRATIONS }, { handBack }, { requireSiteKeys }] = await Promise.all([
+  const [{ openCheckedServices }, { migrate }, { MIGRATIONS }, { requireSiteKeys }] = await Promise.all([
     import('../control-plane/setup/database.ts'),
     import('../control-plane/database/migrate.ts'),
     import('../control-plane/migrations/index.ts'),
-    import('../control-plane/setup/ownership.ts'),
     import('../control-plane/replicas/site-keys.ts'),
   ]);
+  await actAsServer(home, settings.server);
   const services = await openCheckedServices(home, settings.server);
   try {
     if (!isReadOnly) await requireSiteKeys(services);
@@ -23,6 +32,5 @@ export async function withServices<Result>(
     return await work(services);
   } finally {
     await services.db.close();
-    handBack(home, settings.server);
   }
 }

@@ -1,9 +1,10 @@
-import { existsSync, readFileSync, realpathSync } from 'node:fs';
+import { chmodSync, chownSync, existsSync, readFileSync, realpathSync } from 'node:fs';
 import { join } from 'node:path';
 import { z } from 'zod';
 import { count, SERVER_SETTINGS, type ServerSettings } from '../control-plane/core/settings.ts';
 import type { HookSettings } from '../hooks/config.ts';
 import { replaceFile } from '../hooks/policy/write.ts';
+import { serverAccount } from '../plugin/install/home-owner.ts';
 import { decodeText } from './text-file.ts';
 
 export const SETTINGS_FILE = 'forgeward.env';
@@ -61,7 +62,7 @@ export function loadSettings(home: string, environment: NodeJS.ProcessEnv = proc
   };
 }
 
-/** Sets these in the settings file and keeps its other lines. Only its owner may read it afterwards. */
+/** Sets these in the settings file and keeps its other lines. Only its owner, and under root the server's group, may read it. */
 export function writeSettings(home: string, values: Record<string, string>): void {
   const named = join(home, SETTINGS_FILE);
   const path = existsSync(named) ? realpathSync(named) : named;
@@ -70,6 +71,10 @@ export function writeSettings(home: string, values: Record<string, string>): voi
   const kept = text ? text.split(/\r\n?|\n/).filter((line) => !Object.hasOwn(values, nameIn(line))) : [];
   const added = Object.entries(values).map(([name, value]) => `${name}=${value}`);
   replaceFile(path, `${[...kept, ...added].join('\n')}\n`, 0o600);
+  const server = serverAccount(home);
+  if (!server) return;
+  chownSync(path, 0, server.gid);
+  chmodSync(path, 0o640);
 }
 
 /** Undefined where programs disagree on what the value is: shells keep a `#` inside a word, and dotenv cuts there. */

@@ -2,8 +2,16 @@ import { spawnSync } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
 import {
   chmodSync,
-  chownSync,
+  closeSync,
+  constants,
   existsSync,
+  fchownSync,
+  fstatSync,
+  lchownSync,
+  lstatSync,
+  openSync,
+  realpathSync,
+  unlinkSync,
   mkdirSync,
   readdirSync,
   readFileSync,
@@ -50,7 +58,8 @@ export function deployHook({ home, settings, forgeUser }: Deployment): { changed
 
   const changes = [
     preparePolicy(home, forgeUser),
-    ...[dirname(paths.releases), paths.releases, release].map((folder) => ensureFolder(folder, 0o755)),
+    ...[dirname(paths.releases), paths.releases, release, paths.permits].map((folder) => ensureFolder(folder, 0o755)),
+    ensurePermitFolder(home, forgeUser),
     ...[...files].map(([name, content]) => ensureFile(join(release, name), content, modeOf(name))),
     recompileOperatorRules(home),
   ];
@@ -94,7 +103,18 @@ export function preparePolicy(home: string, forgeUser?: Account): boolean {
 
 function ensureFolder(path: string, mode: number, forgeUser?: Account): boolean {
   const created = mkdirSync(path, { recursive: true }) !== undefined;
-  return [created, ensureGroup(path, forgeUser), ensureMode(path, mode)].includes(true);
+  return [created, ensureGroup(realpathSync(path), forgeUser), ensureMode(path, mode)].includes(true);
+}
+
+function ensurePermitFolder(home: string, forgeUser: Account | undefined): boolean {
+  const { permits, permit, spool } = hookPaths(home);
+  // Where format version 1 kept it.
+  if (lstatSync(join(spool, 'permit'), { throwIfNoEntry: false })?.isFile()) unlinkSync(join(spool, 'permit'));
+  const folder = forgeUser ? join(permits, String(forgeUser.uid)) : dirname(permit);
+  if (lstatSync(folder, { throwIfNoEntry: false })) return false;
+  mkdirSync(folder, { mode: 0o700 });
+  if (forgeUser) lchownSync(folder, forgeUser.uid, forgeUser.gid);
+  return true;
 }
 
 function ensureFile(path: string, content: Buffer, mode: number): boolean {
@@ -109,12 +129,19 @@ function ensureMode(path: string, mode: number): boolean {
   return true;
 }
 
+/** The server's user writes the policy's folder, so a name there may be a link, of either kind, to a file of root's. */
 function ensureGroup(path: string, forgeUser: Account | undefined): boolean {
-  if (!forgeUser || statSync(path).gid === forgeUser.gid) return false;
+  const found = lstatSync(path);
+  if (!forgeUser || found.gid === forgeUser.gid || found.isSymbolicLink()) return false;
+  const file = openSync(path, constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK);
   try {
-    chownSync(path, -1, forgeUser.gid);
+    const status = fstatSync(file);
+    if (!status.isDirectory() && status.nlink > 1) return false;
+    fchownSync(file, -1, forgeUser.gid);
   } catch (cause) {
     throw new Error(`cannot give ${path} to the forge's group (${forgeUser.gid}): run this as root`, { cause });
+  } finally {
+    closeSync(file);
   }
   return true;
 }

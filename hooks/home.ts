@@ -1,3 +1,4 @@
+import { statSync } from 'node:fs';
 import { join } from 'node:path';
 
 /** Where the hook's files live in a Forgeward home directory. The forge's user can reach these and no others. */
@@ -16,7 +17,10 @@ export interface HookPaths {
   operatorRules: string;
   fingerprintKey: string;
   spool: string;
-  /** Written by the hook, for the gate. */
+  /** The SHA-256 of the database in `operatorRules`, which is code, kept where the server cannot write. */
+  rulesSeal: string;
+  /** A folder for each user that git runs as, named by its id, in which the hook writes the gate's permit. */
+  permits: string;
   permit: string;
 }
 
@@ -32,6 +36,14 @@ export function hookPaths(home: string): HookPaths {
     operatorRules: join(policy, 'rules.json'),
     fingerprintKey: join(policy, 'fingerprint.key'),
     spool: join(home, 'spool'),
-    permit: join(home, 'spool', 'permit'),
+    rulesSeal: join(home, 'hook', 'rules.sha256'),
+    permits: join(home, 'permits'),
+    permit: join(home, 'permits', String(process.geteuid?.()), 'permit'),
   };
+}
+
+/** Root runs no code from a home that another user owns. */
+export function mayRunCodeIn(home: string): boolean {
+  const isRoots = (path: string): boolean => !statSync(path, { throwIfNoEntry: false })?.uid;
+  return process.geteuid?.() !== 0 || [home, join(home, 'hook')].every(isRoots);
 }

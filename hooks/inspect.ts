@@ -7,7 +7,7 @@ import type { HookSettings } from './config.ts';
 import { hookPaths } from './home.ts';
 import { parseLauncher } from './launcher.ts';
 import { buildInHome } from './machine-build.ts';
-import { readFingerprintKey, readOperatorPolicy, readOperatorRules, readSnapshot } from './policy/read.ts';
+import { readFingerprintKey, readOperatorPolicy, readSnapshot, sealedOperatorRules } from './policy/read.ts';
 import { openRuleSet } from './policy/rules.ts';
 import { builtRelease, deployedRelease, releaseName } from './release.ts';
 import { damagedFilesWarning, droppedCount, eventFiles } from './spool.ts';
@@ -54,7 +54,7 @@ export function inspectHook(home: string, settings: HookSettings): HookInspectio
   attempt(paths.policy, () => readSnapshot(paths.snapshot));
   attempt(paths.policy, () => readOperatorPolicy(paths.operatorPolicy));
   attempt(paths.policy, () => readFingerprintKey(paths.fingerprintKey));
-  const ownRules = attempt(paths.policy, () => readOperatorRules(paths.operatorRules));
+  const ownRules = attempt(paths.policy, () => sealedOperatorRules(home));
   const engines = attempt(config.release, () => openRuleSet(config.release, config.pin, ownRules).scanner.engines);
   const engine = engines && (engines.every((each) => each.name === 'vectorscan') ? 'vectorscan' : 'portable');
   // Without arguments it exits 1. One that cannot be loaded ends otherwise.

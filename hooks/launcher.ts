@@ -10,12 +10,12 @@ export function shellQuote(text: string): string {
   return `'${text.replaceAll("'", `'\\''`)}'`;
 }
 
-/** After the permit come the files that the hook would check, those that the gate itself reads first. */
+/** After the permits come the files that the hook would check, those that the gate itself reads first. */
 function gateCommand(node: string, { home, release }: HookConfig): string {
-  const { permit, snapshot, operatorPolicy, operatorRules, fingerprintKey } = hookPaths(home);
+  const { permits, snapshot, operatorPolicy, operatorRules, fingerprintKey } = hookPaths(home);
   const { gate, database, shapes, rules, addon } = PACK_FILES;
   const own = [database, shapes, rules, addon, BUNDLE_FILE, PROGRAM_FILE].map((name) => join(release, name));
-  const words = [join(release, gate), permit, ...own, node, snapshot, operatorPolicy, operatorRules, fingerprintKey];
+  const words = [join(release, gate), permits, ...own, node, snapshot, operatorPolicy, operatorRules, fingerprintKey];
   return words.map(shellQuote).join(' \\\n    ');
 }
 

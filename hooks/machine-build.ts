@@ -6,7 +6,7 @@ import { fileURLToPath } from 'node:url';
 import { BUILT_PACK_FOLDER } from '../signatures/index.ts';
 import { PACK_FILES, sha256 } from '../signatures/pack-files.ts';
 import { CODE_CACHE_FILE } from './code-cache.ts';
-import { hookPaths } from './home.ts';
+import { hookPaths, mayRunCodeIn } from './home.ts';
 import { BUILT_HOOK_FOLDER } from './release.ts';
 
 const PACKAGE_FOLDER = fileURLToPath(new URL('../..', import.meta.url));
@@ -29,7 +29,7 @@ function folderInHome(home: string): string {
 
 /** The whole build that was made in the home because the package is read-only, if there is one. */
 export function buildInHome(home: string): string | undefined {
-  if (hasDatabase(BUILT_PACK_FOLDER) || !existsSync(hookPaths(home).builds)) return undefined;
+  if (hasDatabase(BUILT_PACK_FOLDER) || !existsSync(hookPaths(home).builds) || !mayRunCodeIn(home)) return undefined;
   const folder = folderInHome(home);
   return existsSync(join(folder, CODE_CACHE_FILE)) ? folder : undefined;
 }

@@ -21,7 +21,7 @@ export function writePermit(path: string, stamp: string, own: OperatorRules | un
   const staged = `${path}.${process.pid}.tmp`;
   try {
     try {
-      writeFileSync(staged, permitFor(stamp, own), { flag: 'wx' });
+      writeFileSync(staged, permitFor(stamp, own), { flag: 'wx', mode: 0o600 });
       renameSync(staged, path);
     } finally {
       rmSync(staged, { force: true });

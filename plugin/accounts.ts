@@ -58,3 +58,14 @@ export async function handOverOrg(api: ForgeApi, slug: string, login: string): P
   const own = await ownAccount(api);
   if (own.login !== login) await api.call('DELETE', forgePath`/orgs/${slug}/members/${own.login}`);
 }
+
+/** The addresses of the people who run the forge. */
+export async function siteAdministrators(api: ForgeApi): Promise<string[]> {
+  const userSchema = z.object({ email: z.string(), is_admin: z.boolean(), prohibit_login: z.boolean().optional() });
+  const addresses = [];
+  for await (const item of api.list('/admin/users')) {
+    const { email, is_admin, prohibit_login } = userSchema.parse(item);
+    if (is_admin && !prohibit_login && !email.endsWith('.invalid')) addresses.push(email);
+  }
+  return addresses;
+}

@@ -6,6 +6,7 @@ import { causeOf } from '../../hooks/local/source.ts';
 import { replaceFile } from '../../hooks/policy/write.ts';
 import { counted } from '../../hooks/report/text.ts';
 import { shellWord } from '../../plugin/host/files.ts';
+import { serverAccount } from '../../plugin/install/home-owner.ts';
 import { contextOf, defineCommand } from '../command.ts';
 import { loadSettings, SETTINGS_FILE, writeSettings } from '../settings.ts';
 import { watchSignals } from '../signals.ts';
@@ -74,7 +75,7 @@ async function restoreFrom(file: string, { passphraseFile }: Options, command: C
   const passphrase = readPassphrase(passphraseFile);
   loadSettings(home);
   watchSignals();
-  const [{ restore }, { handOver, serverPaths }] = await Promise.all([
+  const [{ restore }, { handOver }] = await Promise.all([
     import('../../control-plane/backup/restore.ts'),
     import('../../control-plane/setup/ownership.ts'),
   ]);
@@ -84,7 +85,8 @@ async function restoreFrom(file: string, { passphraseFile }: Options, command: C
     passphrase,
     settleSettings: (unpacked) => settleSettings(home, unpacked),
   });
-  handOver(home, serverPaths(home, settings));
+  const server = serverAccount(home);
+  if (server) handOver(home, settings, server);
   const failed = chains.filter(({ ok }) => !ok);
   console.log(`Restored the backup of ${created_at} into ${home}.`);
   if (failed.length > 0) console.log(failed.map(describeChain).join('\n'));

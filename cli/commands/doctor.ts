@@ -1,5 +1,7 @@
 import type { Command } from 'commander';
 import { type Examination, examineHook, examineTarget } from '../../plugin/install/doctor.ts';
+import { nameOf } from '../../plugin/host/accounts.ts';
+import { actAs, lesserOwnerOf } from '../../plugin/install/home-owner.ts';
 import { recordedTargets, type TargetOptions } from '../../plugin/install/targets.ts';
 import { contextOf, defineCommand } from '../command.ts';
 import { selectedTargets, withTargetOptions } from '../target-options.ts';
@@ -13,7 +15,11 @@ function report(examinations: Examination[]): boolean {
 }
 
 async function doctor(options: TargetOptions, command: Command): Promise<void> {
-  const { home, settings } = contextOf(command);
+  const context = contextOf(command);
+  const owner = lesserOwnerOf(context.home);
+  if (owner) console.log(`Acting as ${nameOf(owner)}, who owns ${context.home} until root runs "forgeward install".`);
+  actAs(owner, context.home);
+  const { home, settings } = context;
   const targets = selectedTargets(home, options);
   const isProtected =
     targets.length > 0 &&

@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
-import { ENGINE_NAMES, ENGINES, type EngineHost } from '../../control-plane/engines/catalog.ts';
+import { ENGINE_NAMES, ENGINES, type EngineHost, enginesFolder } from '../../control-plane/engines/catalog.ts';
+import { actAs, lesserOwnerOf } from '../../plugin/install/home-owner.ts';
 import { contextOf, defineCommand } from '../command.ts';
 import { formatTable } from '../table.ts';
 
@@ -15,6 +16,9 @@ async function install(given: string[], _options: unknown, command: Command): Pr
   const { findEngine } = await import('../../control-plane/engines/find.ts');
   const { installEngine } = await import('../../control-plane/engines/install.ts');
   const host = hostOf(command);
+  actAs(lesserOwnerOf(host.home) ?? lesserOwnerOf(enginesFolder(host)), host.home);
+  // The server's user runs them.
+  process.umask(0o022);
   const failures: string[] = [];
   for (const name of ENGINE_NAMES.filter((each) => asked.length === 0 || asked.includes(each))) {
     if (!findEngine(host, name)) console.log(`Getting ${name} ${ENGINES[name].version}`);

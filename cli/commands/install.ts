@@ -7,7 +7,8 @@ import { isRoot } from '../../plugin/host/accounts.ts';
 import { messageOf } from '../../plugin/host/files.ts';
 import { install } from '../../plugin/install/install.ts';
 import { METHOD_NAMES } from '../../plugin/install/methods.ts';
-import type { Target } from '../../plugin/install/site.ts';
+import { takeOverHome } from '../../plugin/install/home-owner.ts';
+import { openSite, type Target } from '../../plugin/install/site.ts';
 import type { TargetOptions } from '../../plugin/install/targets.ts';
 import { type CommandContext, contextOf, defineCommand } from '../command.ts';
 import { loadSettings, SETTINGS_FILE, writeSettings } from '../settings.ts';
@@ -48,9 +49,11 @@ function settingsOutsideTheFile(home: string): string[] {
 async function setUpControlPlane({ home, settings }: CommandContext, target: Target, options: InstallOptions) {
   const { forgeProgram, forgeTokenFile, systemd } = options;
   try {
-    const { prepareServiceUser, writeUnits } = await import('../../control-plane/setup/service.ts');
+    const { settleServerUser } = await import('../../control-plane/setup/ownership.ts');
+    const { writeUnits } = await import('../../control-plane/setup/service.ts');
     const service = { home, target, settings: settings.server, program: PROGRAM };
-    if (systemd) for (const change of prepareServiceUser(service, options.user)) console.log(change);
+    const users = { named: options.user, forge: openSite(target).account };
+    if (systemd) for (const change of settleServerUser(home, settings.server, users).changes) console.log(change);
     const { attachToForge } = await import('../../control-plane/setup/attach.ts');
     const { changes, warnings, steps } = await attachToForge({
       home,
@@ -87,6 +90,7 @@ async function installOne(context: CommandContext, target: Target, options: Inst
 
 async function installAll(options: InstallOptions, command: Command): Promise<void> {
   const context = contextOf(command);
+  for (const change of takeOverHome(context.home)) console.log(change);
   const targets = selectedTargets(context.home, options);
   if (targets.length === 0) throw new Error('say what to protect, with --forge-config APP_INI or --repo BARE');
   if (!options.systemd && (options.user ?? options.unitDir)) throw new Error('--user and --unit-dir go with --systemd');
@@ -128,7 +132,10 @@ export function register(program: Command): void {
       forControlPlane('--forge-token-file <file>', "a site administrator's token to use instead; - reads stdin"),
     )
     .addOption(forControlPlane('--systemd', 'give the control plane a user and systemd units; starts nothing'))
-    .option('--user <name>', "with --systemd: the server's user (default: the home's owner, or a new one, forgeward)")
+    .option(
+      '--user <name>',
+      "with --systemd: the server's user (default: the one who has its files, or a new one, forgeward)",
+    )
     .option('--unit-dir <dir>', `with --systemd: where the units go (default: ${UNIT_FOLDER})`)
     .action(installAll);
 }

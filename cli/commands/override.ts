@@ -11,6 +11,8 @@ import {
 import { checkOverride, OVERRIDE_KINDS, type OverrideRequest } from '../../hooks/policy/override-request.ts';
 import { DEFAULT_OVERRIDE_DAYS, MAX_OVERRIDE_DAYS } from '../../hooks/policy/overrides.ts';
 import { printable } from '../../hooks/report/text.ts';
+import { marksOf } from '../../plugin/install/binding.ts';
+import { actAs, lesserOwnerOf } from '../../plugin/install/home-owner.ts';
 import { contextOf, defineCommand } from '../command.ts';
 import { formatTable } from '../table.ts';
 
@@ -48,11 +50,16 @@ export function register(program: Command): void {
     .option('--json', 'print the override as JSON')
     .action(async (options: AddOptions, command: Command) => {
       const home = installedHome(command);
-      const added = await addOperatorOverride(home, {
+      const request = {
         ...checkedRequest(options, home),
         scope: scopeOf(options),
         expiresAt: parseExpiry(options.expires),
-      });
+      };
+      const marks = marksOf(home, request.scope);
+      if (marks?.length === 0) {
+        throw new Error(`the forge has no repository ${options.repo ?? `of ${options.org}`}: create it first`);
+      }
+      const added = await addOperatorOverride(home, { ...request, marks });
       console.log(
         options.json ? JSON.stringify(added) : `Added override ${added.id}. It expires at ${added.expires_at}.`,
       );
@@ -78,6 +85,7 @@ export function register(program: Command): void {
 /** An override written to a home that no hook reads would do nothing, silently. */
 export function installedHome(command: Command): string {
   const { home } = contextOf(command);
+  actAs(lesserOwnerOf(home), home);
   if (!existsSync(hookPaths(home).policy)) {
     throw new Error(
       `nothing is installed in ${home}: run forgeward install first, or name the home directory with --home`,
@@ -139,5 +147,5 @@ function rowOf(override: OperatorOverride): string[] {
   const allows = kind === 'path' ? override.path_pattern : kind === 'rule' ? override.rule_id : override.fingerprint;
   const where = scope.path ?? (scope.owner ? `${scope.owner}/${scope.repo ?? '*'}` : 'all');
   const expires = `${expires_at.slice(0, 10)}${Date.parse(expires_at) <= Date.now() ? ' (expired)' : ''}`;
-  return [id, kind, allows, where, expires, reason].map(printable);
+  return [id, kind, allows, override.marks?.length === 0 ? `${where} (gone)` : where, expires, reason].map(printable);
 }

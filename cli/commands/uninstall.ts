@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
 import { messageOf } from '../../plugin/host/files.ts';
+import { takeOverHome } from '../../plugin/install/home-owner.ts';
 import { uninstall } from '../../plugin/install/install.ts';
 import { SERVICE_ACCOUNT } from '../../plugin/install/service-account.ts';
 import type { Target } from '../../plugin/install/site.ts';
@@ -41,6 +42,7 @@ export function register(program: Command): void {
   withTargetOptions(defineCommand(program, 'uninstall', summary)).action(
     async (options: TargetOptions, command: Command) => {
       const { home } = contextOf(command);
+      for (const change of takeOverHome(home)) console.log(change);
       const targets = selectedTargets(home, options);
       if (targets.length === 0) console.log(`Nothing is installed from ${home}; nothing changed.`);
       for (const target of targets) {

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { damagedFilesWarning } from '../../hooks/spool.ts';
-import { intakeSpoolOf } from '../intake/inbox.ts';
+import { intakeSpoolOf } from '../intake/spool.ts';
 import type { DoctorCheck } from '../setup/checks.ts';
 import { accessSpoolOf } from './spool.ts';
 

@@ -22,7 +22,7 @@ const pulled = (stream: AsyncIterable<Uint8Array>): ReadableStream<Uint8Array> =
 
 /** Writes a new file that only its owner may read. */
 export async function writeArchive(
-  path: string,
+  pathOrDescriptor: string | number,
   passphrase: string,
   fill: (archive: ArchiveWriter) => Promise<void>,
   scryptWorkFactor = 18,
@@ -41,9 +41,10 @@ export async function writeArchive(
       await add(name, size, mode & 0o777, content);
     },
   });
+  const [path, fd] = typeof pathOrDescriptor === 'string' ? [pathOrDescriptor] : ['', pathOrDescriptor];
   try {
     await Promise.all([
-      pipeline(encrypted, createWriteStream(path, { flags: 'wx', mode: 0o600, flush: true })),
+      pipeline(encrypted, createWriteStream(path, { fd, flags: 'wx', mode: 0o600, flush: true })),
       pipeline(pack, gzip),
       filling.then(() => pack.finalize()),
     ]);

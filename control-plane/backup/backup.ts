@@ -1,9 +1,22 @@
-import { constants, existsSync, lstatSync, mkdtempSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import {
+  constants,
+  existsSync,
+  lstatSync,
+  mkdtempSync,
+  openSync,
+  renameSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from 'node:fs';
 import { open, readdir } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import Sqlite from 'better-sqlite3';
 import { hookPaths } from '../../hooks/home.ts';
 import { errorCode, messageOf, namesIn } from '../../plugin/host/files.ts';
+import { isWritable } from '../../hooks/machine-build.ts';
+import { HANDED_DESCRIPTOR, inChild } from '../../plugin/host/as-child.ts';
+import { actAs, serverAccount } from '../../plugin/install/home-owner.ts';
 import { DAY_MS } from '../core/clock.ts';
 import type { ServerSettings } from '../core/settings.ts';
 import { OPERATOR_MAP_FILE } from '../reachability/affected/lookup.ts';
@@ -73,7 +86,6 @@ async function addDatabase(archive: ArchiveWriter, home: string, settings: Serve
   const { FORGEWARD_DATABASE_URL: url } = settings;
   const name = DATABASE_ENTRIES[url ? 'mysql' : 'sqlite'];
   const copy = join(scratch, name);
-  if (!url) ensureSqliteAddon();
   try {
     if (url) await countTables(url);
     else copySqlite(sqlitePathOf(home), copy);
@@ -134,11 +146,30 @@ export async function backUp(
   passphrase: string,
 ): Promise<Manifest & { sizeBytes: number }> {
   if (existsSync(path)) throw new Error(`${path} exists already: name a new file`);
+  const draft = join(scratchIn(dirname(path), '.forgeward-backup-'), basename(path));
+  if (!settings.FORGEWARD_DATABASE_URL && existsSync(sqlitePathOf(home))) ensureSqliteAddon();
+  const input = { home, settings, passphrase, draft: HANDED_DESCRIPTOR };
+  const manifest = await (serverAccount(home)
+    ? inChild<Manifest>({ module: import.meta.url, name: writeBackup.name, input }, openSync(draft, 'wx', 0o600))
+    : writeBackup({ ...input, draft }));
+  renameSync(draft, path);
+  return { ...manifest, sizeBytes: statSync(path).size };
+}
+
+/** As the server's user, whose links could otherwise put any file of root's into the archive. */
+export async function writeBackup(input: {
+  home: string;
+  settings: ServerSettings;
+  passphrase: string;
+  draft: string | number;
+}): Promise<Manifest> {
+  const { home, settings, passphrase, draft } = input;
+  actAs(serverAccount(home), home);
   const manifest = manifestOf(home, settings);
   const shared = sharedDirOf(home, settings);
-  removeAbandonedScratch(home);
-  const draft = join(scratchIn(dirname(path), '.forgeward-backup-'), basename(path));
-  const scratch = scratchIn(home, SCRATCH_PREFIX);
+  const parent = isWritable(home) ? home : join(home, 'scratch');
+  removeAbandonedScratch(parent);
+  const scratch = scratchIn(parent, SCRATCH_PREFIX);
 
   await writeArchive(draft, passphrase, async (archive) => {
     const addFromHome = (name: string) => addTree(archive, `${HOME_ENTRY}/${name}`, join(home, name));
@@ -155,6 +186,5 @@ export async function backUp(
   }).catch((cause: unknown) => {
     throw new Error(`no backup was made: ${messageOf(cause)}`, { cause });
   });
-  renameSync(draft, path);
-  return { ...manifest, sizeBytes: statSync(path).size };
+  return manifest;
 }

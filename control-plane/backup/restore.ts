@@ -1,8 +1,9 @@
-import { cpSync, existsSync, mkdirSync, renameSync, rmSync } from 'node:fs';
+import { cpSync, existsSync, lchownSync, mkdirSync, renameSync, rmSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { preparePolicy } from '../../hooks/deploy.ts';
 import { hookPaths } from '../../hooks/home.ts';
 import { errorCode, namesIn, readIfPresent } from '../../plugin/host/files.ts';
+import { serverAccount, takeOverHome } from '../../plugin/install/home-owner.ts';
 import { openIfEmpty } from '../../plugin/install/install.ts';
 import { readCheckpoint } from '../audit/checkpoints.ts';
 import type { Verification } from '../audit/schemas.ts';
@@ -100,9 +101,14 @@ async function verifyRestored(home: string, settings: ServerSettings): Promise<V
 
 /** Fills an empty home, shared directory and database. When it fails, they are empty again. */
 export async function restore({ home, path, passphrase, settleSettings }: RestoreRequest): Promise<Restored> {
-  requireEmpty(home, 'name another --home, or stop the server and move this one aside', [SETTINGS_FILE]);
+  const { spool } = hookPaths(home);
+  // An empty spool only tells who is to run the server.
+  const harmless = [SETTINGS_FILE, ...(namesIn(spool).length ? [] : [basename(spool)])];
+  requireEmpty(home, 'name another --home, or stop the server and move this one aside', harmless);
   mkdirSync(home, { recursive: true });
   openIfEmpty(home);
+  takeOverHome(home);
+  const server = serverAccount(home);
   const unpacked = scratchIn(home, '.restore-');
   await unpackArchive(path, passphrase, unpacked);
   const manifest = readManifest(path, unpacked);
@@ -110,7 +116,7 @@ export async function restore({ home, path, passphrase, settleSettings }: Restor
   mkdirSync(unpackedHome, { recursive: true });
   const settings = settleSettings(unpackedHome);
   const shared = sharedDirOf(home, settings);
-  requireEmpty(shared, 'set FORGEWARD_SHARED_DIR to an empty directory', [SETTINGS_FILE, basename(unpacked)]);
+  requireEmpty(shared, 'set FORGEWARD_SHARED_DIR to an empty directory', [...harmless, basename(unpacked)]);
   await requireEmptyDatabase(home, settings, manifest);
 
   const url = manifest.database === 'mysql' && settings.FORGEWARD_DATABASE_URL;
@@ -129,6 +135,7 @@ export async function restore({ home, path, passphrase, settleSettings }: Restor
     else for (const name of namesIn(unpackedShared)) place(join(unpackedShared, name), join(shared, name));
     const files = namesIn(unpackedHome);
     for (const name of files) if (name !== SETTINGS_FILE) place(join(unpackedHome, name), join(home, name));
+    if (server && existsSync(spool)) lchownSync(spool, server.uid, -1);
     const chains = manifest.database ? await verifyRestored(home, settings) : [];
     if (existsSync(hookPaths(home).policy)) preparePolicy(home);
     // Last, since it replaces the operator's own.

@@ -21,12 +21,20 @@ export class FileSpool<Content> {
     private readonly schema: z.ZodType<Content>,
   ) {}
 
-  /** Takes over what an earlier process left. */
   async open(): Promise<void> {
     await mkdir(this.folder, { recursive: true, mode: 0o700 });
-    for (const file of (await readdir(this.folder)).sort()) {
-      const found = file.endsWith(SUFFIX) && (await stat(join(this.folder, file)).catch(() => undefined));
-      if (found) this.#note(file.slice(0, -SUFFIX.length), found.size);
+    await this.refresh();
+  }
+
+  /** Takes in what other processes have added and removed. */
+  async refresh(): Promise<void> {
+    const known = [...this.#sizes.keys()];
+    const files = (await readdir(this.folder)).filter((file) => file.endsWith(SUFFIX)).sort();
+    const names = new Set(files.map((file) => file.slice(0, -SUFFIX.length)));
+    for (const name of known) if (!names.has(name)) this.#forget(name);
+    for (const name of names) {
+      const found = !this.#sizes.has(name) && (await stat(this.#pathOf(name)).catch(() => undefined));
+      if (found) this.#note(name, found.size);
     }
   }
 
@@ -73,6 +81,10 @@ export class FileSpool<Content> {
 
   async remove(name: string): Promise<void> {
     await rm(this.#pathOf(name), { force: true });
+    this.#forget(name);
+  }
+
+  #forget(name: string): void {
     this.#bytes -= this.#sizes.get(name) ?? 0;
     this.#sizes.delete(name);
   }
@@ -85,6 +97,7 @@ export class FileSpool<Content> {
   }
 
   #note(name: string, size: number): void {
+    this.#forget(name);
     this.#sizes.set(name, size);
     this.#bytes += size;
   }

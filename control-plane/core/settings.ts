@@ -86,6 +86,7 @@ export const SERVER_SETTINGS = z.object({
     .optional(),
   FORGEWARD_INTAKE_LISTEN: hostAndPort.optional(),
   FORGEWARD_INTAKE_URL: webAddress.optional(),
+  FORGEWARD_WEBHOOK_PROXY: webAddress.optional(),
   FORGEWARD_WEBHOOK_TIMEOUT_SECONDS: count({ max: 60 }).default(10),
   FORGEWARD_READS_PER_MINUTE: count().default(600),
   FORGEWARD_WRITES_PER_MINUTE: count().default(60),

@@ -2,6 +2,7 @@ import { spawn } from 'node:child_process';
 import { mkdir, mkdtemp, readdir, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { lesserOwnerOf } from '../../plugin/install/home-owner.ts';
 import { prepareEnvironment } from './environment.ts';
 import type { Engine } from './find.ts';
 import { memoryOfGroupMb } from './memory.ts';
@@ -28,7 +29,16 @@ export interface RunOptions {
 
 export interface EngineRun {
   /** `exited` says nothing of success: what an exit code means depends on the engine. */
-  ending: 'exited' | 'timeout' | 'aborted' | 'out_of_memory' | 'too_much_output' | 'crashed' | 'no_sandbox' | 'exposed';
+  ending:
+    | 'exited'
+    | 'timeout'
+    | 'aborted'
+    | 'out_of_memory'
+    | 'too_much_output'
+    | 'crashed'
+    | 'no_sandbox'
+    | 'exposed'
+    | 'foreign';
   /** Null unless it exited. */
   code: number | null;
   stdout: string;
@@ -118,6 +128,7 @@ export async function runEngine(engine: Engine, args: string[], options: RunOpti
   const sandbox = await (options.findSandbox ?? findSandbox)();
   if (!sandbox) return notRun('no_sandbox');
   if (exposedFolder(engine, reads)) return notRun('exposed');
+  if (lesserOwnerOf(engine.folder)) return notRun('foreign');
   if (output) await mkdir(output, { recursive: true });
 
   const home = await mkdtemp(join(tmpdir(), 'forgeward-engine-'));
@@ -142,6 +153,7 @@ export function describeEnding({ name, memoryMb }: Engine, { ending, code }: Eng
     too_much_output: 'wrote too much',
     crashed: 'crashed or could not start',
     no_sandbox: 'was not run: neither Landlock nor bubblewrap can confine it on this host',
+    foreign: 'was not run: its folder belongs to another user, whose programs root does not run',
     exposed: "was not run: Forgeward's home or shared directory lies among the system's programs, which it may read",
   };
   return `${name} ${endings[ending]}`;

@@ -18,7 +18,3 @@ export function hookSecretOf(keyring: Keyring, keyId?: string): { keyId: string;
   const [id, secret] = keyring.mac('system hook', 'secret', keyId).split('.');
   return { keyId: id!, secret: secret! };
 }
-
-export function hostOf(url: string): string {
-  return new URL(url).hostname.replace(/^\[|\]$/g, '');
-}

@@ -1,13 +1,12 @@
 import { Op } from 'sequelize';
-import { AppIni } from '../../plugin/app-ini.ts';
-import { isHostAllowed } from '../../plugin/events/allowed-hosts.ts';
+import { reachesIntake } from '../../plugin/events/intake-access.ts';
 import { faultOfHook } from '../../plugin/events/system-hook.ts';
 import type { Check } from '../../plugin/install/doctor.ts';
 import { forgeEvents } from '../migrations/0005-webhooks.ts';
 import type { Services } from '../services.ts';
 import type { DoctorCheck } from '../setup/checks.ts';
 import { TEST_EVENT } from '../webhooks/deliver.ts';
-import { hostOf, INTAKE_GREETING, intakeUrlOf } from './address.ts';
+import { INTAKE_GREETING, intakeUrlOf } from './address.ts';
 import { hookUrlOf, ourHooks } from './registration.ts';
 
 const REMEDY = 'run "forgeward install" again';
@@ -16,12 +15,8 @@ export const intakeCheck: DoctorCheck = async (services, forge) => {
   const url = intakeUrlOf(services.settings);
   if (!url) return [{ status: 'warning', message: `there is no intake, so webhooks get no events: ${REMEDY}` }];
   const checks = [await checkHook(services, url), await checkArrivals(services, url)];
-  const host = hostOf(url);
-  if (forge && !isHostAllowed(AppIni.read(forge.site.target.path), host)) {
-    checks.push({
-      status: 'problem',
-      message: `the forge's [webhook] ALLOWED_HOST_LIST does not name ${host}: ${REMEDY}`,
-    });
+  if (forge && !reachesIntake(forge.ini, url)) {
+    checks.push({ status: 'problem', message: `the forge's [webhook] settings do not let it reach ${url}: ${REMEDY}` });
   }
   return checks;
 };

@@ -3,6 +3,7 @@ import type { Feature } from '../feature.ts';
 import { cronJobs } from '../migrations/0002-jobs.ts';
 import { refreshRepository } from '../orgs/repositories.ts';
 import type { Services } from '../services.ts';
+import { catchUpJob } from './catch-up.ts';
 import { announcerFor } from './listeners.ts';
 import { startIntake } from './server.ts';
 
@@ -11,7 +12,7 @@ export function intakeFeature(features: () => Feature[]): Feature {
   return {
     name: 'Intake',
     routes: [],
-    jobs: [announcer.job],
+    jobs: [announcer.job, catchUpJob(announcer)],
     onForgeEvent: { repository: hastenReconcile, fork: hastenReconcile },
     start: (services) => startIntake(services, announcer),
   };

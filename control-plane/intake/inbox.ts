@@ -1,33 +1,20 @@
-import { join } from 'node:path';
-import { z } from 'zod';
 import { SECOND_MS } from '../core/clock.ts';
 import { joinRunning } from '../core/coalesce.ts';
-import { FileSpool } from '../core/file-spool.ts';
 import { isDatabaseAway, isDatabaseOutage } from '../database/database.ts';
 import type { Services } from '../services.ts';
 import type { Announcer } from './listeners.ts';
+import { queueCatchUp } from './catch-up.ts';
 import { type Arrival, storeEvent } from './service.ts';
+import { IntakeSpool } from './spool.ts';
 
-const MAX_BYTES = 1024 * 1024 * 1024;
 const DRAIN_MS = SECOND_MS;
-
-const waitingSchema = z.object({
-  version: z.literal(1),
-  uuid: z.string(),
-  type: z.string(),
-  body: z.string(),
-  owner_id: z.int().nullable(),
-  repo_id: z.int().nullable(),
-  received_at: z.iso.datetime(),
-});
-
-export function intakeSpoolOf(home: string): string {
-  return join(home, 'intake-spool');
-}
 
 /** Takes the forge's events. It never sends one again, so those that find the database down wait for it on disk. */
 export class Inbox {
-  readonly #spool: FileSpool<z.output<typeof waitingSchema>>;
+  readonly #spool: IntakeSpool;
+  /** A time in which events were missed, until the database knows of it. */
+  #gap: { from: Date | undefined; to: Date } | undefined;
+  #isListening = false;
   /** Left on disk for the next start, so that they hold up no other. */
   readonly #refused = new Set<string>();
   #timer: NodeJS.Timeout | undefined;
@@ -36,12 +23,22 @@ export class Inbox {
     private readonly services: Services,
     private readonly announcer: Announcer,
   ) {
-    this.#spool = new FileSpool(intakeSpoolOf(services.home), MAX_BYTES, waitingSchema);
+    this.#spool = new IntakeSpool(services.home);
   }
 
   async start(): Promise<void> {
     await this.#spool.open();
     this.#timer = setInterval(() => void this.#drain(), DRAIN_MS);
+  }
+
+  /** Events reach the intake from now on. Unless `isSeamless`, they have not since the last heartbeat. */
+  async listening({ isSeamless }: { isSeamless: boolean }): Promise<void> {
+    if (!isSeamless) this.#gap = { from: await this.#spool.lastBeat(), to: new Date() };
+    this.#isListening = true;
+  }
+
+  deaf(): void {
+    this.#isListening = false;
   }
 
   async stop(): Promise<void> {
@@ -57,9 +54,9 @@ export class Inbox {
     try {
       isNew = await storeEvent(this.services, this.announcer, arrival);
     } catch (error) {
-      const { uuid, type, body, ownerId: owner_id, repoId: repo_id } = arrival;
-      const waiting = { uuid, type, body, owner_id, repo_id, received_at: clock.now().toISOString() };
-      if (isDatabaseOutage(error) && (await this.#spool.add({ version: 1, ...waiting }))) return 'waiting';
+      if (isDatabaseOutage(error) && (await this.#spool.keep(arrival, clock.now()))) return 'waiting';
+      this.#gap ??= { from: new Date(), to: new Date() };
+      this.#gap.to = new Date();
       throw error;
     }
     await db.flush();
@@ -67,6 +64,7 @@ export class Inbox {
   }
 
   readonly #drain = joinRunning<void, void>(async () => {
+    await this.#spool.refresh().catch(() => {});
     for (const name of this.#spool.names()) {
       if (!this.#timer) return;
       if (this.#refused.has(name)) continue;
@@ -78,7 +76,20 @@ export class Inbox {
         this.services.log.warn({ err, name }, 'a waiting event of the forge could not be stored');
       }
     }
+    // Tried again in a second.
+    await this.#noteGap().catch(() => {});
   });
+
+  /** After the spool, whose events need no catching up. The heartbeat stands still until then. */
+  async #noteGap(): Promise<void> {
+    const gap = this.#gap && { ...this.#gap };
+    if (gap) {
+      await queueCatchUp(this.services, this.announcer, gap);
+      await this.services.db.flush();
+      if (this.#gap?.to === gap.to) this.#gap = undefined;
+    }
+    if (this.#isListening && !this.#gap) await this.#spool.beat();
+  }
 
   async #store(name: string): Promise<void> {
     const { db, log } = this.services;

@@ -1,6 +1,10 @@
 import { existsSync } from 'node:fs';
 import { ForgeApi } from '../../plugin/api.ts';
-import { allowHost, disallowHost } from '../../plugin/events/allowed-hosts.ts';
+import { AppIni } from '../../plugin/app-ini.ts';
+import { closeWayToIntake, openWayToIntake } from '../../plugin/events/intake-access.ts';
+import { asAccount } from '../../plugin/host/accounts.ts';
+import { serverAccount } from '../../plugin/install/home-owner.ts';
+import type { Keyring } from '../core/keyring.ts';
 import { messageOf } from '../../plugin/host/files.ts';
 import { freePort, INTAKE_LOOPBACK } from '../../plugin/host/ports.ts';
 import { readForgeAddress } from '../../plugin/install/forge-address.ts';
@@ -11,7 +15,7 @@ import { connectForge, storedForgeToken } from '../core/forge-connection.ts';
 import type { ServerSettings } from '../core/settings.ts';
 import { isServedElsewhere } from '../replicas/markers.ts';
 import { openKeyring, sharedDirOf } from '../services.ts';
-import { hostOf, intakeUrlOf } from './address.ts';
+import { intakeUrlOf } from './address.ts';
 import { ourHooks, registerHook, removeHook } from './registration.ts';
 
 export interface Outcome {
@@ -23,17 +27,17 @@ export interface IntakeRequest {
   home: string;
   settings: ServerSettings;
   site: Site;
+  keyring: Keyring;
   forgeUrl: string;
   saveSettings(values: Record<string, string>): void;
 }
 
 /** A failure is only a warning, since all but webhooks works without the forge's events. */
 export async function attachIntake(request: IntakeRequest): Promise<Outcome & { steps: string[] }> {
-  const { home, settings, site, forgeUrl } = request;
+  const { home, settings, site, keyring, forgeUrl } = request;
   const changes = [];
   try {
-    const keyring = openKeyring(home, settings);
-    const forge = new ForgeApi(forgeUrl, storedForgeToken(keyring) ?? '');
+    const forge = new ForgeApi(forgeUrl, asAccount(serverAccount(home), () => storedForgeToken(keyring)) ?? '');
     let url = intakeUrlOf(settings);
     if (!url) {
       // The forge has one system webhook for all hosts. A new address would take the events from the others.
@@ -52,14 +56,18 @@ export async function attachIntake(request: IntakeRequest): Promise<Outcome & { 
     if (await registerHook(forge, keyring, url)) {
       changes.push(`Registered a system webhook that sends the forge's events to ${url}`);
     }
-    const host = hostOf(url);
-    const backup = editAppIni(site, home, (ini) => allowHost(ini, host));
+    const proxy = openWayToIntake(AppIni.read(site.target.path), url);
+    if (proxy !== settings.FORGEWARD_WEBHOOK_PROXY) {
+      request.saveSettings({ FORGEWARD_WEBHOOK_PROXY: proxy ?? '' });
+      changes.push(`Set FORGEWARD_WEBHOOK_PROXY=${proxy ?? ''}`);
+    }
+    const backup = editAppIni(site, home, (ini) => openWayToIntake(ini, url));
     if (!backup) return { changes, warnings: [], steps: [] };
-    changes.push(`Added ${host} to [webhook] ALLOWED_HOST_LIST in ${site.target.path} (backup: ${backup})`);
+    changes.push(`Let [webhook] in ${site.target.path} reach the intake, and nothing else (backup: ${backup})`);
     return {
       changes,
       warnings: [],
-      steps: ['Restart the forge: until it reads ALLOWED_HOST_LIST again, it sends us no events.'],
+      steps: ['Restart the forge, so that it reads its [webhook] settings again.'],
     };
   } catch (error) {
     return {
@@ -75,17 +83,22 @@ export async function detachIntake(home: string, settings: ServerSettings, targe
   const outcome: Outcome = { changes: [], warnings: [] };
   const url = intakeUrlOf(settings);
   if (!url || !existsSync(target.path)) return outcome;
-  const host = hostOf(url);
-  const backup = editAppIni(openSite(target), home, (ini) => disallowHost(ini, host));
+  const backup = editAppIni(openSite(target), home, (ini) => closeWayToIntake(ini, url));
   if (backup)
-    outcome.changes.push(`Took ${host} out of [webhook] ALLOWED_HOST_LIST in ${target.path} (backup: ${backup})`);
+    outcome.changes.push(`Took the intake out of [webhook] in ${target.path} (backup: ${backup}); restart the forge`);
 
   const hasOtherForge = recordedTargets(home).some(({ kind }) => kind === 'forge');
   if (hasOtherForge && readForgeAddress(target.path).url !== settings.FORGEWARD_FORGE_URL) return outcome;
   if (await isServedElsewhere(sharedDirOf(home, settings))) return outcome;
   try {
-    const keyring = openKeyring(home, settings);
-    if (await removeHook(connectForge(settings, keyring), keyring, url))
+    const keyring = asAccount(serverAccount(home), () => openKeyring(home, settings));
+    if (
+      await removeHook(
+        asAccount(serverAccount(home), () => connectForge(settings, keyring)),
+        keyring,
+        url,
+      )
+    )
       outcome.changes.push('Removed our system webhook');
   } catch (error) {
     outcome.warnings.push(

@@ -11,6 +11,7 @@ const BACKLOG = 511;
 interface Use {
   responses: Set<ServerResponse>;
   idleSince: number;
+  isTunnel?: boolean;
 }
 
 /** Knows which connections have work in hand, so that a stop can let a push finish and need not wait for the rest. */
@@ -45,6 +46,12 @@ export class Connections {
     this.#endless.add(socket);
   }
 
+  /** For a tunnel, which has no response to watch. A stop waits for it. */
+  markBusy(socket: Duplex): void {
+    const use = this.#open.get(socket);
+    if (use) use.isTunnel = true;
+  }
+
   async stop(graceMs: number): Promise<void> {
     // A client that is told "Connection: close" sends nothing more on it, so that no request crosses our closing it.
     this.#isStopping = true;
@@ -56,7 +63,7 @@ export class Connections {
     const closed = new Promise((resolve) => NetServer.prototype.close.call(this.server, resolve));
     for (const [socket, use] of this.#open) {
       if (this.#endless.has(socket)) socket.destroy();
-      else this.#closeOnceQuiet(socket, use);
+      else if (!use.isTunnel) this.#closeOnceQuiet(socket, use);
     }
     const deadline = setTimeout(() => this.#open.forEach((_use, socket) => socket.destroy()), graceMs);
     await closed;

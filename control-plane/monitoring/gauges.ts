@@ -2,8 +2,9 @@ import { readdir } from 'node:fs/promises';
 import { Gauge, type Registry } from 'prom-client';
 import { hookPaths } from '../../hooks/home.ts';
 import { accessSpoolOf } from '../access-log/spool.ts';
-import { intakeSpoolOf } from '../intake/inbox.ts';
+import { intakeSpoolOf } from '../intake/spool.ts';
 import { cronJobs } from '../migrations/0002-jobs.ts';
+import { isHookSkipped } from '../push-protection/attachment.ts';
 import { snapshotAgeMs } from '../push-protection/snapshot.ts';
 import { presenceOf } from '../replicas/presence.ts';
 import type { Services } from '../services.ts';
@@ -21,6 +22,7 @@ const GAUGES = {
   cron_next_run_timestamp_seconds: [['name'], 'When a scheduled job is due. In the past while a run is owed.'],
   spool_files: [['spool'], 'Files that wait on this host for the database.'],
   spool_oldest_age_seconds: [['spool'], 'How long the oldest of those files has waited.'],
+  hook_skipped: [[], "Whether the forge's git skips the hook, because a script of ours is gone or not executable."],
   snapshot_age_seconds: [[], "How long ago this host's policy snapshot was last known to match the database."],
 } satisfies Record<string, [string[], string]>;
 
@@ -98,6 +100,7 @@ export function gaugeReader(services: Services, registry: Registry, jobKinds: st
   const sources = [
     () => dependencySamples(services),
     async () => replicaSamples(services),
+    bounded(async (): Promise<Sample[]> => [['hook_skipped', Number(isHookSkipped(services))]]),
     bounded(() => queueSamples(services, jobKinds)),
     bounded(() => cronSamples(services)),
     bounded(() => snapshotSamples(services)),

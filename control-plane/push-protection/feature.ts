@@ -6,6 +6,7 @@ import { recordNewRepositories } from '../orgs/reconcile.ts';
 import { shareFingerprintKeys } from '../replicas/fingerprint-keys.ts';
 import { expire } from '../retention/rule.ts';
 import type { Services } from '../services.ts';
+import { pushGuard, watchAttachment } from './attachment.ts';
 import { drainSpool, stopDraining } from './drain.ts';
 import { PUSH_PROTECTION_ROUTES } from './routes.ts';
 import { hasAnyPolicy, publishSnapshot } from './snapshot.ts';
@@ -15,12 +16,14 @@ const CHORES = [
   { name: 'replace the policy snapshot', everyMs: 2 * SECOND_MS, run: publishSnapshot, isAtStart: true },
   { name: 'share the fingerprint key', everyMs: 2 * SECOND_MS, run: shareFingerprintKeys, isAtStart: true },
   { name: 'drain the spool', everyMs: 2 * SECOND_MS, run: drainSpool },
+  { name: 'watch that git runs the hook', everyMs: 5 * SECOND_MS, run: watchAttachment },
   { name: 'look for new repositories', everyMs: 5 * SECOND_MS, run: watchNewRepositories },
 ];
 
 export const pushProtectionFeature: Feature = {
   name: 'Push protection',
   routes: PUSH_PROTECTION_ROUTES,
+  interceptor: pushGuard,
   retention: [
     expire(pushEvents, { by: 'occurred_at', org: 'org_id' }),
     expire(overrides, { by: 'expires_at', org: 'org_id' }),

@@ -2,6 +2,7 @@ import { ForgeApi } from '../../plugin/api.ts';
 import { AppIni } from '../../plugin/app-ini.ts';
 import { asAccount } from '../../plugin/host/accounts.ts';
 import { type ForgeAddress, hasProxyInFront, isOn, readForgeAddress } from '../../plugin/install/forge-address.ts';
+import { serverAccount } from '../../plugin/install/home-owner.ts';
 import { forgeCommand, mintServiceToken, SERVICE_ACCOUNT } from '../../plugin/install/service-account.ts';
 import { openSite, type Site, type Target } from '../../plugin/install/site.ts';
 import { recordedTargets } from '../../plugin/install/targets.ts';
@@ -12,8 +13,9 @@ import { attachIntake } from '../intake/setup.ts';
 import { adoptForgeMailer } from '../mail/setup.ts';
 import { openKeyring } from '../services.ts';
 import { nextSteps } from './advice.ts';
-import { exposures, securePaths, serverAccount } from './files.ts';
+import { exposures, securePaths } from './files.ts';
 import { faultOfToken } from './forge-token.ts';
+import { handOver } from './ownership.ts';
 import { ensureSqliteAddon } from './sqlite-addon.ts';
 
 export interface AttachRequest {
@@ -25,7 +27,7 @@ export interface AttachRequest {
   program?: string;
   /** Whether it is to run from our systemd unit. */
   hasUnit?: boolean;
-  saveSettings(values: Record<string, string>): void;
+  saveSettings: (values: Record<string, string>) => void;
 }
 
 function requireSupported({ home, target, settings }: AttachRequest, forge: ForgeAddress): string {
@@ -70,7 +72,7 @@ async function requireAnswer(url: string): Promise<void> {
 }
 
 async function ensureToken({ home, settings, program, token: given }: AttachRequest, site: Site, url: string) {
-  const server = serverAccount(home, site);
+  const server = serverAccount(home);
   const keyring = asAccount(server, () => openKeyring(home, settings));
   const stored = storedForgeToken(keyring);
   if (!given && stored && !(await faultOfToken(new ForgeApi(url, stored)))) return [];
@@ -93,19 +95,21 @@ export async function attachToForge(
   const site = openSite(target);
   const forge = readForgeAddress(target.path);
   const url = requireSupported(request, forge);
-  const server = serverAccount(home, site);
+  const server = serverAccount(home);
 
   // Now, since the server's user may not be able to.
   if (!settings.FORGEWARD_DATABASE_URL) ensureSqliteAddon();
+  if (server) handOver(home, settings, server);
   const changes = await ensureToken(request, site, url);
   const missing = missingSettings(settings, forge, url);
-  const saveSettings = (values: Record<string, string>) => asAccount(server, () => request.saveSettings(values));
+  const { saveSettings } = request;
   if (Object.keys(missing).length > 0) saveSettings(missing);
   changes.push(...Object.entries(missing).map(([name, value]) => `Set ${name}=${value}`));
-  const intake = await attachIntake({ home, settings, site, forgeUrl: url, saveSettings });
+  const keyring = asAccount(server, () => openKeyring(home, settings));
+  const intake = await attachIntake({ home, settings, site, keyring, forgeUrl: url, saveSettings });
   const link = linkConsole(site);
   const storeMailer = adoptForgeMailer(target.path, settings);
-  const mail = asAccount(server, () => storeMailer(openKeyring(home, settings)));
+  const mail = asAccount(server, () => storeMailer(keyring));
   changes.push(...intake.changes, ...mail.changes, ...link.changes, ...securePaths(home, settings, server));
   return {
     changes,

@@ -1,23 +1,25 @@
 import type { Check } from '../../plugin/install/doctor.ts';
 import { type ForgeAddress, isLoopback, localUrlOf } from '../../plugin/install/forge-address.ts';
-import type { Site } from '../../plugin/install/site.ts';
+import type { AppIni } from '../../plugin/app-ini.ts';
 import { accessSpoolCheck } from '../access-log/doctor.ts';
 import { examineEngines } from '../engines/doctor.ts';
 import { intakeCheck } from '../intake/doctor.ts';
 import { HEALTH_PATH } from '../listener/plain-pages.ts';
 import { mailCheck } from '../mail/setup.ts';
+import { attachmentCheck } from '../push-protection/attachment.ts';
 import { examineAffectedFunctions } from '../reachability/doctor.ts';
 import { replicasCheck } from '../replicas/doctor.ts';
 import { requireUsableAddresses } from '../server.ts';
 import type { Services } from '../services.ts';
 import { unlistedSignInHeaders } from './attach.ts';
 import { nameOfDatabase } from './database.ts';
-import { exposures } from './files.ts';
 import { faultOfToken } from './forge-token.ts';
 
 /** The forge's files, when the hook was installed into it from this home. */
 export interface LocalForge {
-  site: Site;
+  ini: AppIni;
+  /** How the forge's user could get at our secrets. */
+  exposures: string[];
   address: ForgeAddress;
 }
 
@@ -87,8 +89,7 @@ const forgeSettings: DoctorCheck = ({ rootUrl, settings }, forge) => {
   return checks;
 };
 
-const secrets: DoctorCheck = ({ home, settings }, forge) =>
-  forge ? exposures(home, settings, forge.site).map(warning) : [];
+const secrets: DoctorCheck = (_services, forge) => forge?.exposures.map(warning) ?? [];
 
 /** What `forgeward doctor` asks of a control plane. A feature adds its own check here. */
 export const DOCTOR_CHECKS: DoctorCheck[] = [
@@ -98,6 +99,7 @@ export const DOCTOR_CHECKS: DoctorCheck[] = [
   waysAround,
   forgeSettings,
   secrets,
+  attachmentCheck,
   intakeCheck,
   mailCheck,
   accessSpoolCheck,

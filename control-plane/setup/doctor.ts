@@ -1,10 +1,13 @@
+import { AppIni } from '../../plugin/app-ini.ts';
 import { messageOf } from '../../plugin/host/files.ts';
 import type { Check, Examination } from '../../plugin/install/doctor.ts';
 import { readForgeAddress } from '../../plugin/install/forge-address.ts';
+import { actAs, serverAccount } from '../../plugin/install/home-owner.ts';
 import { openSite, type Target } from '../../plugin/install/site.ts';
 import type { ServerSettings } from '../core/settings.ts';
 import { DOCTOR_CHECKS, type LocalForge } from './checks.ts';
 import { openCheckedServices } from './database.ts';
+import { exposures } from './files.ts';
 
 async function orProblem(check: () => Check[] | Promise<Check[]>): Promise<Check[]> {
   try {
@@ -15,10 +18,18 @@ async function orProblem(check: () => Check[] | Promise<Check[]>): Promise<Check
 }
 
 /** Of several forges that one home protects, the one that the control plane serves. */
-function servedForge(targets: Target[], settings: ServerSettings): LocalForge | undefined {
+function servedForge(home: string, targets: Target[], settings: ServerSettings): LocalForge | undefined {
   const forges = targets.flatMap((target) => {
     try {
-      return target.kind === 'forge' ? [{ site: openSite(target), address: readForgeAddress(target.path) }] : [];
+      if (target.kind !== 'forge') return [];
+      const { path } = target;
+      return [
+        {
+          ini: AppIni.read(path),
+          address: readForgeAddress(path),
+          exposures: exposures(home, settings, openSite(target)),
+        },
+      ];
     } catch {
       // The examination of that target names its fault.
       return [];
@@ -27,13 +38,15 @@ function servedForge(targets: Target[], settings: ServerSettings): LocalForge | 
   return forges.length === 1 ? forges[0] : forges.find(({ address }) => address.url === settings.FORGEWARD_FORGE_URL);
 }
 
+/** Root ends up as the server's user: it must neither open that user's database nor run its engines. */
 export async function examineControlPlane(
   home: string,
   settings: ServerSettings,
   targets: Target[],
 ): Promise<Examination> {
   const checks = await orProblem(async () => {
-    const forge = servedForge(targets, settings);
+    const forge = servedForge(home, targets, settings);
+    actAs(serverAccount(home), home);
     const services = await openCheckedServices(home, settings);
     const found = await Promise.all(DOCTOR_CHECKS.map((check) => orProblem(() => check(services, forge))));
     await services.db.close();

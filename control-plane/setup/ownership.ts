@@ -1,55 +1,104 @@
-// The server runs as the home's owner, and must be able to use what root's commands leave there.
+// The home is root's. The server's user has the folders that the server writes, and may read the settings.
 import { spawnSync } from 'node:child_process';
-import { existsSync, lstatSync, statSync } from 'node:fs';
-import { join } from 'node:path';
+import {
+  chmodSync,
+  chownSync,
+  existsSync,
+  lchownSync,
+  lstatSync,
+  mkdirSync,
+  readdirSync,
+  realpathSync,
+  statSync,
+} from 'node:fs';
+import { dirname, join } from 'node:path';
+import { preparePolicy } from '../../hooks/deploy.ts';
 import { hookPaths } from '../../hooks/home.ts';
-import { isRoot } from '../../plugin/host/accounts.ts';
-import { messageOf } from '../../plugin/host/files.ts';
+import { type Account, findAccount, nameOf, replaceablePart } from '../../plugin/host/accounts.ts';
+import { namesIn, programsNamed } from '../../plugin/host/files.ts';
+import { requireReach, serverAccount } from '../../plugin/install/home-owner.ts';
 import type { ServerSettings } from '../core/settings.ts';
 import { sharedDirOf } from '../services.ts';
 
-const IN_HOME = [
-  'forgeward.env',
-  'database',
-  'access-spool',
-  'intake-spool',
-  'mail',
-  'registry-hold',
-  'scratch',
-  'uploads',
-];
+const DEFAULT_USER = 'forgeward';
+const SERVER_FOLDERS = ['database', 'access-spool', 'intake-spool', 'registry-hold', 'scratch', 'uploads', '.cache'];
 
-/** What the server writes, and its settings. The hook and the engines stay root's. */
-export function serverPaths(home: string, settings: ServerSettings): string[] {
+/** The folder itself goes last, so that its new owner cannot lead the walk elsewhere. */
+function giveTree(path: string, uid: number): void {
+  const status = lstatSync(path, { throwIfNoEntry: false });
+  if (status?.uid !== 0) return;
+  if (status.isSymbolicLink()) return;
+  if (status.isDirectory()) for (const name of readdirSync(path)) giveTree(join(path, name), uid);
+  lchownSync(path, uid, -1);
+}
+
+/** Follows a link only if root made it, as for a folder that was moved to another disk. */
+function giveFolder(path: string, uid: number): void {
+  if (!lstatSync(path, { throwIfNoEntry: false })) mkdirSync(path, { recursive: true, mode: 0o700 });
+  if (lstatSync(path).uid === 0) giveTree(realpathSync(path), uid);
+}
+
+/** Settings that the server's user once could write may name any folder of root's. */
+function giveSharedFolder(shared: string, account: Account): void {
+  if (replaceablePart(dirname(shared), account)) return;
+  const isOurs = existsSync(join(shared, 'keys', 'keyring.json'));
+  if (isOurs || namesIn(shared).every((name) => name === 'lost+found')) giveFolder(shared, account.uid);
+}
+
+/** Gives the server's user what root has made of its files. Groups stay, since the forge goes by them. */
+export function handOver(home: string, settings: ServerSettings, account: Account): void {
   const { policy, spool } = hookPaths(home);
-  const paths = [...IN_HOME.map((name) => join(home, name)), policy, spool, sharedDirOf(home, settings)];
-  return paths.filter((path) => existsSync(path));
+  if (!existsSync(policy)) preparePolicy(home);
+  chmodSync(home, statSync(home).mode | 0o011);
+  for (const name of SERVER_FOLDERS) giveFolder(join(home, name), account.uid);
+  giveTree(join(home, 'mail'), account.uid);
+  giveSharedFolder(sharedDirOf(home, settings), account);
+  giveFolder(policy, account.uid);
+  // The forge's group writes here, so root does not go in.
+  chownSync(spool, account.uid, -1);
+  shareSettings(home, account);
 }
 
-/** Gives root's files at and under the paths to the home's owner. Groups stay, since the forge goes by them. */
-export function handOver(home: string, paths: string[]): void {
-  const uid = statSync(home, { throwIfNoEntry: false })?.uid;
-  if (!isRoot() || !uid || paths.length === 0) return;
-  // chown walks by descriptor, so that a link put in a folder's place cannot lead it elsewhere.
-  const args = ['-R', '-P', '-h', '--from=0', `+${uid}`, '--', ...paths];
-  const { error, stderr } = spawnSync('chown', args, { encoding: 'utf8', env: { ...process.env, LC_ALL: 'C' } });
-  // A running server removes files at any time.
-  const fault = error?.message ?? stderr.split('\n').find((line) => line && !line.includes('No such file'));
-  if (fault) throw new Error(`cannot give the files in ${home} to its owner: ${fault}`);
+export function shareSettings(home: string, { gid }: Account): void {
+  const path = join(home, 'forgeward.env');
+  if (!existsSync(path) || lstatSync(path).uid !== 0) return;
+  chownSync(path, 0, gid);
+  chmodSync(path, 0o640);
 }
 
-/** After a command of root's, in a home whose owner has the keys. Under any other, the server may be root itself. */
-export function handBack(home: string, settings: ServerSettings): void {
-  const shared = sharedDirOf(home, settings);
-  const uid = statSync(home, { throwIfNoEntry: false })?.uid;
-  if (!uid || lstatSync(join(shared, 'keys'), { throwIfNoEntry: false })?.uid !== uid) return;
-  // The owner can change the settings, and so could name a directory of root's.
-  const others = [hookPaths(home).spool, lstatSync(shared).uid === 0 && shared];
-  const paths = serverPaths(home, settings).filter((path) => !others.includes(path));
-  try {
-    handOver(home, paths);
-  } catch (error) {
-    // The command has done its work, or has an error of its own to tell. BusyBox's chown always fails here.
-    console.error(`Warning: ${messageOf(error)}`);
+function addUser(name: string, home: string): Account {
+  const [useradd = 'useradd'] = programsNamed('useradd', ['/usr/sbin']);
+  const options = ['--system', '--user-group', '--no-create-home', '--home-dir', home, '--shell', '/usr/sbin/nologin'];
+  const { error, stderr } = spawnSync(useradd, [...options, '--', name], { encoding: 'utf8' });
+  const account = findAccount(name);
+  if (account) return account;
+  throw new Error(`cannot add the user ${name} (${error?.message ?? stderr.trim()}): name one with --user`);
+}
+
+/** Settles who runs the server: the named user, or the one who has its files, or a new one. Lists what that changed. */
+export function settleServerUser(
+  home: string,
+  settings: ServerSettings,
+  { named, forge }: { named?: string; forge?: Account },
+): { account: Account; changes: string[] } {
+  const present = serverAccount(home);
+  const name = named ?? (present ? nameOf(present) : DEFAULT_USER);
+  const known = findAccount(name);
+  if (known?.uid === 0) throw new Error('the server must not run as root: name another --user');
+  if (known && known.uid === forge?.uid) {
+    throw new Error(`${name} runs the forge and must not have our keys: use a --user and a home of another user`);
   }
+  if (present && present.uid !== known?.uid) {
+    throw new Error(
+      `the server's files in ${home} belong to ${nameOf(present)}: leave out --user, or give them to ${name}`,
+    );
+  }
+  const account = known ?? addUser(name, home);
+  requireReach(account, home);
+  if (statSync(home).uid === 0) handOver(home, settings, account);
+  const changes = [
+    !known && `Added the system user ${name}`,
+    !present && `Gave the server's files in ${home} to ${name}`,
+  ];
+  return { account, changes: changes.filter((change) => change !== false) };
 }

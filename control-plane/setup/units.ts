@@ -20,6 +20,8 @@ export interface UnitFacts {
   /** The hook's events and policy belong to it. */
   forgeGroupId: number;
   forgeConfig: string;
+  /** The scripts in the forge's data by which git runs the hook. */
+  watched?: string[];
   /** Node and our main file. */
   program: string[];
 }
@@ -60,15 +62,16 @@ function word(text: string): string {
 
 const words = (...texts: string[]): string => texts.map(word).join(' ');
 
-function confinement({ home, settings, user, forgeGroupId, forgeConfig, program }: UnitFacts): string {
+function confinement({ home, settings, user, forgeGroupId, forgeConfig, program, watched = [] }: UnitFacts): string {
   const writable = [home, sharedDirOf(home, settings)];
   const engines = resolve(home, settings.FORGEWARD_ENGINES_DIR ?? 'engines');
-  const needsHomes = [...writable, engines, ...program].some((path) => /^\/(home|root|run\/user)(\/|$)/.test(path));
+  const needsHomes = [...writable, engines, ...program, ...watched].some((path) =>
+    /^\/(home|root|run\/user)(\/|$)/.test(path),
+  );
   return `User=${word(user)}
 # The forge's group, for the hook's events.
 SupplementaryGroups=${forgeGroupId}
 ReadWritePaths=${words(...writable)}
-# The forge's user runs the hook, so the server must not be able to change it.
 ReadOnlyPaths=${words(dirname(hookPaths(home).launcher), `-${engines}`)}
 InaccessiblePaths=${word(`-${forgeConfig}`)}
 ProtectHome=${needsHomes ? 'read-only' : 'yes'}
@@ -91,8 +94,8 @@ Type=exec
 ExecStart=${words(...program, 'serve', '--home', home)}
 Restart=on-failure
 RestartSec=2
-# Only the server gets SIGTERM, so that the git and the scanners of requests in hand can finish.
-KillMode=mixed
+# The git and the scanners of requests in hand must finish, and the intake's stand-in must outlive a restart.
+KillMode=process
 TimeoutStopSec=${settings.FORGEWARD_DRAIN_SECONDS + settings.FORGEWARD_STOP_SECONDS + STOP_MARGIN_SECONDS}
 # Stopped while it was starting.
 SuccessExitStatus=130

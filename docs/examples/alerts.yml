@@ -8,6 +8,11 @@ groups:
         labels: { severity: critical }
         annotations: { summary: A replica does not answer. Its hook still protects pushes. }
 
+      - alert: ForgewardHookSkipped
+        expr: forgeward_hook_skipped == 1
+        labels: { severity: critical }
+        annotations: { summary: Pushes over SSH are not checked. Run "forgeward install". }
+
       - alert: ForgewardDependencyDown
         expr: forgeward_dependency_up == 0
         for: 2m

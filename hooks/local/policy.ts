@@ -4,7 +4,7 @@ import type { CompiledRule } from '../../signatures/pack.ts';
 import { readPin } from '../../signatures/pack-files.ts';
 import { hookPaths } from '../home.ts';
 import { EMPTY_OPERATOR_POLICY, type OperatorPolicy } from '../policy/formats.ts';
-import { readFingerprintKey, readOperatorPolicy, readOperatorRules } from '../policy/read.ts';
+import { readFingerprintKey, readOperatorPolicy, sealedOperatorRules } from '../policy/read.ts';
 import { openRuleSet, type RuleSet } from '../policy/rules.ts';
 import type { Remark } from './source.ts';
 
@@ -35,7 +35,7 @@ export function localPolicy(home: string): LocalPolicy {
     }
   }
 
-  const own = ifReadable(paths.operatorRules, readOperatorRules);
+  const own = ifReadable(paths.operatorRules, () => sealedOperatorRules(home));
   return {
     rules: openRuleSet(BUILT_PACK_FOLDER, readPin(BUILT_PACK_FOLDER), own),
     ownRules: own?.pack.rules ?? [],

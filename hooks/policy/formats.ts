@@ -36,7 +36,14 @@ export interface OperatorScope {
   path?: string;
 }
 
-export type OperatorOverride = Override & { scope: OperatorScope; reason: string; created_at: string };
+export type OperatorOverride = Override & {
+  /** As it was named when the override was made. */
+  scope: OperatorScope;
+  /** Of the folders that the scope named: see marks.ts. Absent while the home protects no forge that could tell. */
+  marks?: string[];
+  reason: string;
+  created_at: string;
+};
 
 /** Written by `forgeward override`. */
 export interface OperatorPolicy {

@@ -14,12 +14,13 @@ export function listOperatorOverrides(home: string): OperatorOverride[] {
 
 export async function addOperatorOverride(
   home: string,
-  request: { subject: OverrideSubject; scope: OperatorScope; reason: string; expiresAt: Date },
+  request: { subject: OverrideSubject; scope: OperatorScope; marks?: string[]; reason: string; expiresAt: Date },
 ): Promise<OperatorOverride> {
   const override: OperatorOverride = {
     id: `op_${randomBytes(6).toString('hex')}`,
     ...request.subject,
     scope: request.scope,
+    marks: request.marks,
     reason: request.reason,
     created_at: new Date().toISOString(),
     expires_at: request.expiresAt.toISOString(),
@@ -35,13 +36,25 @@ export async function removeOperatorOverride(home: string, id: string): Promise<
   await update(home, (overrides) => overrides.filter((override) => override.id !== id));
 }
 
+/** Binds those that still go by name. True if there were any. */
+export function bindOperatorOverrides(home: string, marksOf: (scope: OperatorScope) => string[] | undefined): boolean {
+  const overrides = listOperatorOverrides(home);
+  const bound = overrides.map((override) => ({ ...override, marks: override.marks ?? marksOf(override.scope) }));
+  if (JSON.stringify(bound) === JSON.stringify(overrides)) return false;
+  write(home, bound);
+  return true;
+}
+
+function write(home: string, overrides: OperatorOverride[]): void {
+  replaceFile(hookPaths(home).operatorPolicy, `${JSON.stringify({ version: 1, overrides }, null, 2)}\n`);
+}
+
 /** Under a lock, so that two commands at once lose neither change. */
 async function update(home: string, change: (overrides: OperatorOverride[]) => OperatorOverride[]): Promise<void> {
-  const path = hookPaths(home).operatorPolicy;
-  const lock = `${path}.lock`;
+  const lock = `${hookPaths(home).operatorPolicy}.lock`;
   while (!tryLock(lock)) await sleep(20);
   try {
-    replaceFile(path, `${JSON.stringify({ version: 1, overrides: change(listOperatorOverrides(home)) }, null, 2)}\n`);
+    write(home, change(listOperatorOverrides(home)));
   } finally {
     rmdirSync(lock);
   }

@@ -1,19 +1,19 @@
 import { existsSync } from 'node:fs';
-import { basename, join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import { compileDatabase } from '../../signatures/database.ts';
 import { BUILT_PACK_FOLDER, DATABASE_COMPILER } from '../../signatures/index.ts';
 import type { CompiledRule, Pack } from '../../signatures/pack.ts';
 import { openPack, readPin, sha256 } from '../../signatures/pack-files.ts';
 import { hookPaths } from '../home.ts';
-import { packFolderOf } from '../machine-build.ts';
+import { isWritable, packFolderOf } from '../machine-build.ts';
 import type { OperatorRules } from './formats.ts';
-import { readOperatorRules } from './read.ts';
+import { readOperatorRules, sealedOperatorRules } from './read.ts';
 import { openRuleSet, type RuleSet } from './rules.ts';
 import { replaceFile } from './write.ts';
 
 /** The rules that this build applies with a home directory, which need not exist. */
 export function ruleSetOf(home: string): RuleSet {
-  return openRuleSet(packFolderOf(home), readPin(BUILT_PACK_FOLDER), readOperatorRules(hookPaths(home).operatorRules));
+  return openRuleSet(packFolderOf(home), readPin(BUILT_PACK_FOLDER), sealedOperatorRules(home));
 }
 
 export function builtInRules(): CompiledRule[] {
@@ -30,7 +30,9 @@ export function storeOperatorRules(home: string, actions: OperatorRules['actions
   const database =
     pack.rules.length && existsSync(compiler) ? compileDatabase(pack, hash, compiler).toString('base64') : '';
   const stored: OperatorRules = { version: 1, actions, pack, sha256: hash, database };
-  replaceFile(hookPaths(home).operatorRules, JSON.stringify(stored));
+  const { operatorRules, rulesSeal } = hookPaths(home);
+  if (isWritable(dirname(rulesSeal))) replaceFile(rulesSeal, sha256(database), 0o644);
+  replaceFile(operatorRules, JSON.stringify(stored));
 }
 
 /** A database belongs to one version of Vectorscan, so an upgrade may need it made again. True if it did. */

@@ -3,8 +3,9 @@ import { formerFingerprints } from '../fingerprint.ts';
 import { hookPaths } from '../home.ts';
 import type { Repository } from '../push.ts';
 import type { FailureMode, OperatorRules } from './formats.ts';
+import { withMarksResolved } from './marks.ts';
 import { Overrides, orgOf } from './overrides.ts';
-import { readFingerprintKey, readOperatorPolicy, readOperatorRules, readSnapshot } from './read.ts';
+import { readFingerprintKey, readOperatorPolicy, readSnapshot, sealedOperatorRules } from './read.ts';
 
 /** All that owners and the operator have decided about one repository. */
 export interface Policy {
@@ -24,11 +25,11 @@ export function loadPolicy(config: HookConfig, repository: Repository): Policy {
     overrides: new Overrides(
       repository,
       org,
-      readOperatorPolicy(paths.operatorPolicy),
+      withMarksResolved(readOperatorPolicy(paths.operatorPolicy), repository),
       Date.now(),
       formerFingerprints(paths.fingerprintKey),
     ),
-    operatorRules: readOperatorRules(paths.operatorRules),
+    operatorRules: sealedOperatorRules(config.home),
     fingerprintKey: readFingerprintKey(paths.fingerprintKey),
     rootUrl: typeof snapshot.root_url === 'string' ? snapshot.root_url : undefined,
   };

@@ -2,6 +2,7 @@ import { readFileSync, statSync } from 'node:fs';
 import { basename } from 'node:path';
 import { sha256 } from '../../signatures/pack-files.ts';
 import { ScanFailure } from '../failure.ts';
+import { hookPaths, mayRunCodeIn } from '../home.ts';
 import {
   EMPTY_OPERATOR_POLICY,
   type OperatorPolicy,
@@ -33,7 +34,7 @@ export function readSnapshot(path: string): Snapshot {
 export function readOperatorPolicy(path: string): OperatorPolicy {
   if (isMissing(path)) return EMPTY_OPERATOR_POLICY;
   return readVersioned<OperatorPolicy>(path, ({ overrides }) =>
-    overrides.every((item) => isOverride(item) && isScope(item.scope)),
+    overrides.every((item) => isOverride(item) && isScope(item.scope) && Array.isArray(item.marks ?? [])),
   );
 }
 
@@ -46,6 +47,15 @@ export function readOperatorRules(path: string): OperatorRules | undefined {
       sha256(JSON.stringify(pack)) === pinned &&
       typeof database === 'string',
   );
+}
+
+/** Without their database unless the seal vouches for it. The portable engine then applies them. */
+export function sealedOperatorRules(home: string): OperatorRules | undefined {
+  const { operatorRules, rulesSeal } = hookPaths(home);
+  const rules = readOperatorRules(operatorRules);
+  if (!rules?.database) return rules;
+  const isSealed = !isMissing(rulesSeal) && mayRunCodeIn(home) && readText(rulesSeal) === sha256(rules.database);
+  return isSealed ? rules : { ...rules, database: '' };
 }
 
 export function readFingerprintKey(path: string): Buffer {

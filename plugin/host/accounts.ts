@@ -22,6 +22,23 @@ export function nameOf(account: Account | undefined): string {
   return id('-un', uid) ?? uid;
 }
 
+/** By name or number. A number that the system does not know stands for its group too. */
+export function findAccount(user: string | number): Account | undefined {
+  const entry = spawnSync('getent', ['passwd', '--', String(user)], { encoding: 'utf8' });
+  const [, , uid, gid] = entry.status === 0 ? entry.stdout.split(':') : [];
+  if (uid) return { uid: Number(uid), gid: Number(gid) };
+  return /^\d+$/.test(String(user)) ? { uid: Number(user), gid: Number(user) } : undefined;
+}
+
+/** Gives up root for good. */
+export function become(account: Account, groups: number[] = []): void {
+  const [user, home = '/'] = [nameOf(account), homeOf(account)];
+  process.setgroups!(groups.filter((gid) => gid !== 0));
+  process.setgid!(account.gid);
+  process.setuid!(account.uid);
+  Object.assign(process.env, { HOME: home, USER: user, LOGNAME: user });
+}
+
 export function homeOf({ uid }: Account): string | undefined {
   const entry = spawnSync('getent', ['passwd', String(uid)], { encoding: 'utf8' });
   return entry.status === 0 ? entry.stdout.split(':')[5] : undefined;
@@ -60,6 +77,15 @@ export function asAccount<Result>(account: Account | undefined, work: () => Resu
 
 export function canRead(path: string, account: Account): boolean {
   return spawnSync('/bin/sh', ['-c', 'test -r "$1"', 'sh', path], { ...account, cwd: '/' }).status === 0;
+}
+
+/** The outermost part of `path` that the account owns or can write, and so could put something else in its place. */
+export function replaceablePart(path: string, account: Account): string | undefined {
+  const outer = dirname(path) === path ? undefined : replaceablePart(dirname(path), account);
+  const status = statSync(path, { throwIfNoEntry: false });
+  if (outer || !status) return outer;
+  const isWritable = status.mode & (status.gid === account.gid ? 0o022 : 0o002) && !(status.mode & 0o1000);
+  return status.uid === account.uid || isWritable ? path : undefined;
 }
 
 /** The outermost existing part of `path` that the account can neither enter nor run, if there is one. */

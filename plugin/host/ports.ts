@@ -2,7 +2,7 @@ import { createServer } from 'node:net';
 import { errorCode } from './files.ts';
 
 export const LOOPBACK = '127.0.0.1';
-/** For the intake alone: the forge's list of allowed hosts knows addresses, but no ports. */
+/** An address that nothing else uses, so that the intake is told apart by it. */
 export const INTAKE_LOOPBACK = '127.70.87.1';
 
 /** Checks that a loopback port is free, or for 0 finds one that is. */

@@ -1,11 +1,16 @@
-import { chmodSync, existsSync, statSync } from 'node:fs';
+import { chmodSync, existsSync, lchownSync, lstatSync, statSync } from 'node:fs';
+import { dirname } from 'node:path';
+import { fileURLToPath } from 'node:url';
 import type { HookSettings } from '../../hooks/config.ts';
 import { deployHook } from '../../hooks/deploy.ts';
 import { hookPaths } from '../../hooks/home.ts';
 import { buildForMachine } from '../../hooks/machine-build.ts';
-import { barrierTo, nameOf } from '../host/accounts.ts';
+import { bindOperatorOverrides } from '../../hooks/policy/operator-overrides.ts';
+import { barrierTo, nameOf, replaceablePart } from '../host/accounts.ts';
 import { namesIn } from '../host/files.ts';
+import { marksOf } from './binding.ts';
 import { pushCanary } from './canary.ts';
+import { discardUnlessRoots, serverAccount } from './home-owner.ts';
 import { chooseMethod, presentMethods } from './methods.ts';
 import { openSite, type Site, type Target } from './site.ts';
 import { forgetTarget, recordedTargets, recordTarget } from './targets.ts';
@@ -17,6 +22,8 @@ export interface InstallRequest {
   settings: HookSettings;
   target: Target;
   method?: string;
+  /** False for a forge that is thrown away, whose dispatcher is then not locked. */
+  isLasting?: boolean;
 }
 
 export interface Installed {
@@ -49,13 +56,30 @@ function requireUsableHome({ account, target }: Site, home: string): void {
   }
 }
 
+/** Root writes and runs the hook, so no other user may have had a hand in it. */
+function guardHome({ account }: Site, home: string): void {
+  const { launcher, permits, policy, spool } = hookPaths(home);
+  // An empty home that was made for the forge's user does not make that user the server's.
+  if (account && serverAccount(home)?.uid === account.uid && !existsSync(policy)) lchownSync(spool, 0, -1);
+  const server = serverAccount(home);
+  const needed =
+    server && server.uid !== account?.uid ? [dirname(home), process.execPath, fileURLToPath(import.meta.url)] : [];
+  const [part] = needed.flatMap((path) => replaceablePart(path, server!) ?? []);
+  if (part)
+    throw new Error(`${nameOf(server)} runs the server and could become root by changing ${part}: give that to root`);
+  discardUnlessRoots(dirname(launcher));
+  if (lstatSync(permits, { throwIfNoEntry: false })?.uid) discardUnlessRoots(permits);
+}
+
 /** Protects the target, or throws and leaves it as it was. */
-export function install({ home, settings, target, method: methodName }: InstallRequest): Installed {
+export function install({ home, settings, target, method: methodName, isLasting }: InstallRequest): Installed {
   const site = openSite(target);
   const method = chooseMethod(site, methodName);
   const previous = presentMethods(site);
   const { launcher } = hookPaths(home);
   requireUsableHome(site, home);
+
+  guardHome(site, home);
 
   const withoutVectorscan = buildForMachine(home);
   const { changed, engine } = deployHook({ home, settings, forgeUser: site.account });
@@ -68,14 +92,18 @@ export function install({ home, settings, target, method: methodName }: InstallR
 
   const wiring = method.wiring(site, launcher);
   try {
-    changes.push(...connect(site, home, wiring));
+    changes.push(...connect(site, home, wiring, isLasting));
     // The old method goes only now, so that no push slips through between the two.
     for (const old of previous.filter((other) => other !== method)) {
       changes.push(...disconnect(site, home, old.wiring(site, launcher)));
     }
     const { problems, warnings } = pushCanary(site);
     if (problems[0]) throw new Error(`${target.path} could not be protected: ${problems[0]}`);
-    recordTarget(home, site.target);
+    const scripts = target.kind === 'forge' ? Object.keys(wiring.scripts) : undefined;
+    recordTarget(home, { ...site.target, scripts });
+    if (bindOperatorOverrides(home, (scope) => marksOf(home, scope))) {
+      changes.push("Bound the operator's overrides to the repositories and owners that now have their names");
+    }
     if (withoutVectorscan) warnings.push(`${PORTABLE_ENGINE}: ${withoutVectorscan}. ${FOR_VECTORSCAN}`);
     return { method: method.name, engine, changes, warnings };
   } catch (error) {

@@ -1,4 +1,14 @@
-import { accessSync, constants, mkdirSync, readFileSync, truncateSync, writeFileSync } from 'node:fs';
+import {
+  accessSync,
+  closeSync,
+  constants,
+  fstatSync,
+  ftruncateSync,
+  lstatSync,
+  mkdirSync,
+  openSync,
+  writeFileSync,
+} from 'node:fs';
 import { basename, join } from 'node:path';
 import { AppIni } from '../app-ini.ts';
 import { isRoot } from '../host/accounts.ts';
@@ -33,7 +43,9 @@ export function editAppIni(site: Site, home: string, edit: (ini: AppIni) => void
   const before = ini.toBuffer();
   edit(ini);
   const after = ini.toBuffer();
-  if (after.equals(before)) return undefined;
+  // An edit that takes its keys out and puts them back may change only their order.
+  const linesOf = (content: Buffer): string => content.toString('latin1').split(/\r?\n/).sort().join('\n');
+  if (linesOf(after) === linesOf(before)) return undefined;
   try {
     accessSync(path, constants.W_OK);
   } catch (cause) {
@@ -44,10 +56,18 @@ export function editAppIni(site: Site, home: string, edit: (ini: AppIni) => void
   const backups = join(home, 'backups');
   mkdirSync(backups, { recursive: true, mode: 0o700 });
   const backup = join(backups, `${basename(path)}.${new Date().toISOString().replace(/[-:]/g, '')}`);
-  writeFileSync(backup, readFileSync(path), { flag: 'wx', mode: 0o600 });
+  writeFileSync(backup, before, { flag: 'wx', mode: 0o600 });
 
   // Written in place, so that its owner, mode, links and any bind mount stay.
-  writeFileSync(path, after, { flag: 'r+' });
-  truncateSync(path, after.length);
+  const isRoots = lstatSync(path).uid === 0;
+  const file = openSync(path, 'r+');
+  try {
+    if (isRoot() && !isRoots && fstatSync(file).uid === 0)
+      throw new Error(`${path} is another user's link to a file of root's`);
+    writeFileSync(file, after);
+    ftruncateSync(file, after.length);
+  } finally {
+    closeSync(file);
+  }
   return backup;
 }

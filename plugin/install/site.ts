@@ -1,7 +1,7 @@
 import { existsSync, realpathSync, statSync } from 'node:fs';
 import { basename, dirname, isAbsolute, join, resolve } from 'node:path';
 import { AppIni } from '../app-ini.ts';
-import { type Account, barrierTo, homeOf, isRoot, ownerToActAs } from '../host/accounts.ts';
+import { type Account, barrierTo, homeOf, isRoot, nameOf, ownerToActAs } from '../host/accounts.ts';
 import { namesIn, programsNamed } from '../host/files.ts';
 import { compareVersions, Git } from '../host/git.ts';
 
@@ -11,6 +11,8 @@ export interface Target {
   path: string;
   /** The forge's work path, when its `app.ini` does not tell. */
   workPath?: string;
+  /** What was written into a forge's data, for the server to watch. */
+  scripts?: string[];
 }
 
 /** A target as found on this host. */
@@ -51,6 +53,19 @@ function workPathOf(ini: AppIni, target: Target): string | undefined {
   return ini.get('', 'WORK_PATH') ?? target.workPath ?? (fromEnvironment || usualPlace);
 }
 
+/** Whoever can write app.ini names the folder, and so the user, and the git that we run as that user. */
+function requireTrustedIni(path: string, folder: string, account: Account | undefined): void {
+  const owners = [0, account?.uid, Number(process.env.SUDO_UID)];
+  const isOpen = (part: string): boolean => {
+    const { uid, gid, mode } = statSync(part);
+    const isShared = mode & ([0, account?.gid].includes(gid) ? 0o002 : 0o022) && !(mode & 0o1000);
+    return !owners.includes(uid) || Boolean(isShared);
+  };
+  if (![path, dirname(path)].some(isOpen)) return;
+  const remedy = account ? `let only root and ${nameOf(account)} write it` : "give the folder to the forge's user";
+  throw new Error(`${folder} belongs to ${nameOf(account)} but another user can change ${path}: ${remedy}`);
+}
+
 function openForge(target: Target): Site {
   const ini = AppIni.read(target.path);
   const workPath = workPathOf(ini, target);
@@ -71,10 +86,7 @@ function openForge(target: Target): Site {
     );
   }
   const account = ownerToActAs(folder);
-  // Otherwise whoever can write app.ini could name a git for root to run.
-  if (isRoot() && !account && statSync(target.path).uid !== 0) {
-    throw new Error(`${folder} belongs to root but ${target.path} does not: give the folder to the forge's user`);
-  }
+  if (isRoot()) requireTrustedIni(target.path, folder, account);
 
   const repositories = (): string[] => {
     const root = ini.get('repository', 'ROOT');

@@ -7,7 +7,12 @@ import type { Target } from './site.ts';
 const recordSchema = z.object({
   version: z.literal(1),
   targets: z.array(
-    z.object({ kind: z.enum(['forge', 'repository']), path: z.string(), workPath: z.string().optional() }),
+    z.object({
+      kind: z.enum(['forge', 'repository']),
+      path: z.string(),
+      workPath: z.string().optional(),
+      scripts: z.array(z.string()).optional(),
+    }),
   ),
 });
 
@@ -29,6 +34,9 @@ export function recordedTargets(home: string): Target[] {
     throw new Error(`${recordPath(home)} is damaged: remove it and run "forgeward install" again`, { cause });
   }
 }
+
+/** The scripts by which the forges' git runs the hook. */
+export const recordedScripts = (home: string): string[] => recordedTargets(home).flatMap(({ scripts = [] }) => scripts);
 
 function save(home: string, targets: Target[]): void {
   if (JSON.stringify(targets) === JSON.stringify(recordedTargets(home))) return;

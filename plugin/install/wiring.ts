@@ -1,7 +1,8 @@
-import { chmodSync, existsSync, mkdirSync, rmdirSync, rmSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { chmodSync, existsSync, lstatSync, mkdirSync, rmdirSync, rmSync, unlinkSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
 import { asAccount, barrierTo, nameOf } from '../host/accounts.ts';
 import { isProgram, namesIn, readIfPresent, replaceFile } from '../host/files.ts';
+import { inDispatcherFolder, isLockable } from './dispatcher-lock.ts';
 import {
   dispatcherFolder,
   HOOKS_PATH,
@@ -40,15 +41,21 @@ function describeEdit(site: Site, backup: string | undefined): string[] {
 }
 
 /** Puts the wiring in place and lists what that changed. Scripts come first, so that no setting leads nowhere. */
-export function connect(site: Site, home: string, { scripts, settings }: Wiring): string[] {
+export function connect(site: Site, home: string, { scripts, settings }: Wiring, locks = true): string[] {
   const faulty = Object.entries(scripts).filter(([path, content]) => scriptFault(site, path, content));
-  asAccount(site.account, () => {
-    for (const [path, content] of faulty) {
-      const made = mkdirSync(dirname(path), { recursive: true });
-      if (made || dirname(path) === dispatcherFolder(site)) chmodSync(dirname(path), 0o755);
-      replaceFile(path, content, 0o755);
-    }
-  });
+  if (locks && HOOKS_PATH in settings && isLockable(site)) {
+    const isToWrite = ([path]: string[]): boolean => faulty.some(([one]) => one === path) || lstatSync(path!).uid !== 0;
+    const write = ([path, content]: string[]): void => replaceFile(basename(path!), content!, 0o755);
+    inDispatcherFolder(site, () => Object.entries(scripts).filter(isToWrite).forEach(write), { locks: true });
+  } else {
+    asAccount(site.account, () => {
+      for (const [path, content] of faulty) {
+        const made = mkdirSync(dirname(path), { recursive: true });
+        if (made || dirname(path) === dispatcherFolder(site)) chmodSync(dirname(path), 0o755);
+        replaceFile(path, content, 0o755);
+      }
+    });
+  }
   const written = faulty.length > 1 ? `${faulty.length} hooks in ${dispatcherFolder(site)}` : faulty[0]?.[0];
   const changes = written ? [`Wrote ${written}`] : [];
 
@@ -86,6 +93,17 @@ export function disconnect(site: Site, home: string, { scripts, settings }: Wiri
 
   if (Object.keys(scripts).length > 0) waitForRunningPushes(site);
   const folder = HOOKS_PATH in settings ? dispatcherFolder(site) : undefined;
+  if (folder && isLockable(site)) {
+    const isScript = (name: string): boolean => join(folder, name) in scripts || isOurScript(name);
+    inDispatcherFolder(
+      site,
+      () =>
+        namesIn('.')
+          .filter(isScript)
+          .forEach((name) => unlinkSync(name)),
+      { locks: false },
+    );
+  }
   asAccount(site.account, () => {
     const leftOver = folder ? namesIn(folder).map((name) => join(folder, name)) : [];
     for (const path of [...Object.keys(scripts), ...leftOver.filter(isOurScript)]) rmSync(path, { force: true });

@@ -45,15 +45,19 @@ export async function startDemo({ home, settings, port, report }: DemoOptions): 
   const program = await getProgram(GITEA, report);
   report(`Starting Gitea in ${home}`);
   if (isRoot()) openIfEmpty(home);
+  const intakePort = await freePort(0, INTAKE_LOOPBACK).catch(() => undefined);
+  const intakeListen = intakePort === undefined ? undefined : `${INTAKE_LOOPBACK}:${intakePort}`;
+  // See events/intake-access.ts.
+  const webhook = { ALLOWED_HOST_LIST: 'external', PROXY_URL: intakeListen ? `http://${intakeListen}` : '' };
   const gitea = await startLocalGitea({
     program,
     folder: demoGiteaFolder(home),
     hasConsoleLink: true,
-    settings: { server: { ROOT_URL: `${rootUrl}/` }, webhook: { ALLOWED_HOST_LIST: `external,${INTAKE_LOOPBACK}` } },
+    settings: { server: { ROOT_URL: `${rootUrl}/` }, webhook },
   });
   try {
     report('Installing push protection');
-    const { engine } = install({ home, settings, target: { kind: 'forge', path: gitea.appIni } });
+    const { engine } = install({ home, settings, target: { kind: 'forge', path: gitea.appIni }, isLasting: false });
 
     const api = new ForgeApi(gitea.url, gitea.admin.token);
     await createUnlessPresent(api, `/orgs/${ORG}`, '/orgs', { username: ORG, visibility: 'private' });
@@ -62,8 +66,6 @@ export async function startDemo({ home, settings, port, report }: DemoOptions): 
     const cloneUrl = new URL(`/${ORG}/${REPOSITORY}.git`, rootUrl);
     cloneUrl.username = gitea.admin.user;
     cloneUrl.password = gitea.admin.token;
-    const intakePort = await freePort(0, INTAKE_LOOPBACK).catch(() => undefined);
-    const intakeListen = intakePort === undefined ? undefined : `${INTAKE_LOOPBACK}:${intakePort}`;
     return { gitea, rootUrl, intakeListen, org: ORG, engine, cloneUrl: cloneUrl.href };
   } catch (error) {
     await gitea.stop();

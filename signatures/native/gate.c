@@ -1,7 +1,7 @@
 // Passes a usual, clean push in a fraction of the time that Node takes to start. It rejects nothing: whatever it cannot
 // prove clean, for any reason, goes to the hook itself.
 //
-// Usage: gate PERMIT DATABASE SHAPES [WATCHED...] <UPDATES
+// Usage: gate PERMITS DATABASE SHAPES [WATCHED...] <UPDATES
 // It prints "accepted", or nothing, or the stamp of its files if the permit is for another. See hooks/permit.ts.
 #include "git-push.h"
 #include "screen.h"
@@ -135,7 +135,10 @@ int main(int count, char **arguments) {
       !read_file(arguments[2], MOST_FILE_BYTES, &database) || !make_stamp(arguments + 2, text_of(&shapes), &stamp)) {
     return 1;
   }
-  read_file(arguments[1], MOST_FILE_BYTES, &permit_file);
+  // A permit holds code, so each user has its own.
+  char path[4096];
+  if (snprintf(path, sizeof path, "%s/%ju/permit", arguments[1], (uintmax_t)geteuid()) >= (int)sizeof path) return 1;
+  read_file(path, MOST_FILE_BYTES, &permit_file);
   Text permit = text_of(&permit_file);
   if (!is_permit_for(&permit, (char *)stamp.data)) {
     puts((char *)stamp.data);

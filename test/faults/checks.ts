@@ -69,7 +69,7 @@ export async function checkNothingLost(t, stage, host, acknowledged) {
   const delivered = () => stage.receiver.requests.map(({ headers }) => headers['x-forge-event-id']);
   await eventually(() => missingFrom(delivered(), acknowledged.events).length === 0);
   // Before any request for the events, which would drain it too.
-  await eventually(() => readdirSync(hookPaths(host.home).spool).every((name) => name === 'permit'));
+  await eventually(() => readdirSync(hookPaths(host.home).spool).length === 0);
   await checkWrites(t, stage, api, acknowledged);
   await checkPushes(t, stage, api, acknowledged);
   t.log(

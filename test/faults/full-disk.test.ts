@@ -73,7 +73,7 @@ test('the disk fills: pushes are judged, reads go on, and writes come back with 
   t.like(await command('install', '--forge-config', gitea.appIni, '--hook-only'), { code: 0 });
   const log = openSync(logPath, 'a');
   t.teardown(() => closeSync(log));
-  let serving = await startServe(t, home, env, log);
+  let serving = await startServe(t, home, env, { stderr: log });
   const [token] = /ffp_\w+/.exec(
     (await command('token', 'create', '--user', gitea.admin.user, '--scopes', '*')).stdout,
   );
@@ -104,7 +104,7 @@ test('the disk fills: pushes are judged, reads go on, and writes come back with 
 
   // SQLite cannot even be read without room for the index of its log.
   disk.fill();
-  serving = await startServe(t, home, env, log);
+  serving = await startServe(t, home, env, { stderr: log });
   t.deepEqual(await Promise.all(['cleanPush', 'leak', 'read'].map(load.attempt)), [OK, OK, NO_DATABASE]);
   disk.free();
   await eventually(async () => (await load.attempt('write')) === OK);

@@ -261,6 +261,20 @@ ava.serial('a damaged archive is named as such, and leaves the home empty', asyn
     t.true(loadSettings(home, {}).server.FORGEWARD_SMTP_URL.includes(password));
     t.false(existsSync(join(home, 'spool', 'planted.json')));
     t.like(await forgeward(['export', 'rotate-key', '--home', home]), { code: 0 });
-    t.is(await mustRun('find', [home, '!', '-uid', '12345', '-o', '-type', 'f', '-perm', '/077']), '');
+    t.is(
+      await mustRun('find', [
+        join(home, 'shared'),
+        join(home, 'database'),
+        '!',
+        '-uid',
+        '12345',
+        '-o',
+        '-type',
+        'f',
+        '-perm',
+        '/077',
+      ]),
+      '',
+    );
   },
 );

@@ -44,15 +44,3 @@ test.serial("a backup leaves a mount's lost+found alone, and removes what a kill
   await unpackArchive(file, passphrase, unpacked);
   t.deepEqual(readdirSync(join(unpacked, 'shared')), ['keys']);
 });
-
-(isRoot() ? test.serial : test.serial.skip)("a chown that fails does not fail root's command", async (t) => {
-  const [home, tools] = [scratchFolder(), scratchFolder()];
-  await forgeward(['migrate', '--home', home]);
-  await mustRun('chown', ['-R', '12345', home]);
-  writeScript(join(tools, 'chown'), 'echo "chown: unrecognized option" >&2; exit 1');
-
-  const env = { PATH: `${tools}:${process.env.PATH}` };
-  const { code, stderr } = await forgeward(['migrate', '--home', home], { env });
-  t.is(code, 0);
-  t.regex(stderr, /^Warning: cannot give the files in .* unrecognized option/);
-});

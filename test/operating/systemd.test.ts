@@ -81,7 +81,9 @@ test.serial(
     for (const path of paths) t.like(statSync(path), { uid: 0, mode: 0o100_644 });
     t.is(valueOf('forgeward.service', 'TimeoutStopSec'), '130');
     t.is(await mustRun('find', [join(home, 'hook'), '!', '-uid', '0']), '');
-    const secrets = ['forgeward.env', 'database', 'shared/keys'].map((name) => join(home, name));
+    t.like(statSync(home), { uid: 0 });
+    t.like(statSync(join(home, 'forgeward.env')), { uid: 0, mode: 0o100_640 });
+    const secrets = ['database', 'shared/keys'].map((name) => join(home, name));
     t.is(await mustRun('find', [...secrets, '!', '-user', USER, '-o', '-perm', '/077']), '');
   },
 );

@@ -75,9 +75,9 @@ export async function startGitea(options = {}) {
     repositoryPath: (fullName) => join(workPath, 'data', 'gitea-repositories', `${fullName}.git`),
     stop: () => server.stop(),
 
-    async restart() {
+    async restart(more) {
       await server.stop();
-      server = await start({ port: Number(new URL(url).port), sshPort: server.sshPort });
+      server = await start({ port: Number(new URL(url).port), sshPort: server.sshPort, ...more });
     },
 
     /** Runs a Forgeward command on this forge's own home. */

@@ -73,7 +73,7 @@ test.serial('install makes a service account and the settings, once', async (t) 
   ];
   const intake = /Set (FORGEWARD_INTAKE_LISTEN=127\.70\.87\.1:\d+)/.exec(output)[1];
   t.is(readFileSync(settingsFile(), 'utf8'), `${[...lines, intake].join('\n')}\n`);
-  t.is(allowedHosts(), 'external,127.70.87.1');
+  t.is(allowedHosts(), undefined);
   t.regex(output, /Restart the forge/);
 
   const installed = stateOf(gitea.home);
@@ -147,17 +147,17 @@ test.serial('doctor names the ways around the site root, and settings that do ha
 test.serial('doctor notices a hook that would miss events, and install replaces it', async (t) => {
   const [{ id }] = await systemHooks();
   await gitea.api.call('PATCH', `/admin/hooks/${id}`, { events: ['push'] });
-  editAppIni(t, [['webhook', 'ALLOWED_HOST_LIST', 'private']]);
+  editAppIni(t, [['webhook', 'PROXY_URL', '']]);
   const { stdout } = await gitea.forgeward('doctor');
   t.regex(stdout, /problem +our system webhook in the forge leaves out create/);
   t.regex(stdout, /warning +the intake does not answer/);
-  t.regex(stdout, /problem .*ALLOWED_HOST_LIST does not name/);
+  t.regex(stdout, /problem .*settings do not let it reach/);
   await install();
   t.deepEqual(
     (await systemHooks()).map(({ events }) => events.includes('package')),
     [true],
   );
-  t.is(allowedHosts(), 'private,127.70.87.1');
+  t.regex(AppIni.read(gitea.appIni).get('webhook', 'PROXY_URL'), /127\.70\.87\.1:\d+$/);
 });
 
 test.serial('doctor notices that the service account is gone, and install makes it again', async (t) => {
@@ -172,7 +172,7 @@ asRoot("a given token is stored, in files of the home's owner", async (t) => {
   chownSync(home, uid, uid);
   const args = ['install', '--home', home, '--forge-config', gitea.appIni, '--forge-token-file', '-'];
   t.regex((await forgeward(args, { input: gitea.admin.token })).output, /Stored the given token/);
-  for (const name of ['forgeward.env', 'shared/keys/forge-token', 'database/forgeward.sqlite', 'policy', 'spool']) {
+  for (const name of ['shared/keys/forge-token', 'database/forgeward.sqlite', 'policy', 'spool']) {
     t.is(statSync(join(home, name)).uid, uid, name);
   }
   t.false(JSON.stringify(stateOf(join(home, 'shared'), join(home, 'forgeward.env'))).includes(gitea.admin.token));
