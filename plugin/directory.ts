@@ -97,6 +97,16 @@ export class ForgeDirectory {
     return permissions?.is_owner ? 'owner' : 'member';
   }
 
+  /** The forge gives the right to publish for all of an organisation's packages, by team. */
+  async mayPublish(login: string, slug: string): Promise<boolean> {
+    const team = z.object({ id: z.number(), units_map: z.record(z.string(), z.string()).nullish() });
+    for (const { id, units_map } of await this.#list(team, forgePath`/orgs/${slug}/teams`)) {
+      if (!/^(write|admin|owner)$/.test(units_map?.['repo.packages'] ?? '')) continue;
+      if ((await this.api.find(forgePath`/teams/${id}/members/${login}`)) !== undefined) return true;
+    }
+    return false;
+  }
+
   members(slug: string): Promise<ForgeUser[]> {
     return this.#list(userSchema, forgePath`/orgs/${slug}/members`);
   }

@@ -1,7 +1,7 @@
+import { isDeepStrictEqual } from 'node:util';
 import { createLocalJWKSet } from 'jose';
 import type { z } from 'zod';
 import type { Problem } from '../http/problems.ts';
-import { federationRules } from '../migrations/0003-credentials.ts';
 import { oauthProblem } from '../oauth/errors.ts';
 import { type Org, tenantBySlug } from '../orgs/tenants.ts';
 import type { Services } from '../services.ts';
@@ -9,12 +9,13 @@ import { type SsoProvider, ssoProviderOf } from '../sso/service.ts';
 import { issueHourToken, lockLiveOrg, type MintedToken } from '../tokens/minting.ts';
 import { grants, type Scope } from '../tokens/scopes.ts';
 import type { Token } from '../tokens/store.ts';
-import { accessByRules, type Claims } from './matching.ts';
+import type { Claims } from './matching.ts';
 import { providerKeys } from './provider-keys.ts';
 import { audienceOf, makerOfRunnerToken, runnerIssuerUrl } from './runner-issuer.ts';
 import { runnerKeys } from './runner-keys.ts';
 import { type exchangeInput, RUNNER } from './schemas.ts';
 import { claimedIssuer, verifyJwt } from './verify.ts';
+import { federationOf } from './warrant.ts';
 
 interface Assertion {
   org: Org;
@@ -22,19 +23,33 @@ interface Assertion {
   claims: Claims;
   /** Set for the runner issuer: the token that minted the JWT, and bounds what it yields. */
   maker?: Token;
+  provider?: SsoProvider;
 }
 
 export async function exchangeToken(services: Services, input: z.output<typeof exchangeInput>): Promise<MintedToken> {
   const { db } = services;
-  const { org, issuer, claims, maker } = await verifyAssertion(services, input.tenant_slug, input.subject_token);
-  const scopes = grantedScopes(services, input.scopes, maker);
+  const { org, issuer, claims, maker, provider } = await verifyAssertion(
+    services,
+    input.tenant_slug,
+    input.subject_token,
+  );
+  const grantable = grantedScopes(services, input.scopes, maker);
+  const federation = await federationOf(services, org.id, provider ?? { issuer: RUNNER, warrant: null });
+  if (federation.isLapsed) throw oauthProblem('invalid_grant', 'The token that configured this provider has ended.');
 
   return db.transaction(async () => {
     await lockLiveOrg(services, org.id);
-    // The provider may have been removed while its keys were fetched.
-    if (!maker) await trustedProvider(services, org, issuer);
-    const rules = await db.of(federationRules).findAll({ org_id: org.id, issuer: maker ? RUNNER : issuer });
-    const identity = { issuer, subject: claims.sub, makerId: maker?.id, ...accessByRules(rules, claims) };
+    // The provider may have been replaced while its keys were fetched.
+    if (provider && !isDeepStrictEqual(await trustedProvider(services, org, issuer), provider)) throw untrusted();
+    const { access, permits } = await federation.admit(claims);
+    const scopes = grantable.filter(permits);
+    if (!scopes.length) {
+      throw oauthProblem(
+        'invalid_scope',
+        'The token that made the provider, or a rule that matches, had none of these scopes.',
+      );
+    }
+    const identity = { issuer, subject: claims.sub, makerId: maker?.id, ...access };
     return issueHourToken(
       services,
       { kind: 'exchanged', org_id: org.id, name: 'Token exchange', scopes, identity, created_by: 'federated' },
@@ -57,8 +72,8 @@ async function verifyAssertion(services: Services, slug: string, jwt: string): P
   if (runnerClaims) {
     return { org, issuer, claims: runnerClaims, maker: await makerOfRunnerToken(services, org, runnerClaims) };
   }
-  const keys = providerKeys(services, await trustedProvider(services, org, issuer));
-  return { org, issuer, claims: await verifyJwt(jwt, keys, expected) };
+  const provider = await trustedProvider(services, org, issuer);
+  return { org, issuer, provider, claims: await verifyJwt(jwt, providerKeys(services, provider), expected) };
 }
 
 async function trustedProvider(services: Services, org: Org, issuer: string): Promise<SsoProvider> {

@@ -1,5 +1,5 @@
 import type { RowOf } from '../database/table.ts';
-import type { federationRules } from '../migrations/0003-credentials.ts';
+import type { federationRules } from '../migrations/0019-makers.ts';
 import type { FederatedIdentity } from '../tokens/principal.ts';
 
 export type FederationRule = RowOf<typeof federationRules>;
@@ -41,6 +41,7 @@ export function accessByRules(rules: FederationRule[], claims: Claims): Omit<Fed
   return {
     role: matching.some(({ role }) => role === 'owner') ? 'owner' : 'member',
     repositories: [...permissions].map(([id, permission]) => ({ id, permission })),
+    images: [...new Set(matching.flatMap(({ images }) => images ?? []))],
     ruleIds: matching.map(({ id }) => id),
   };
 }

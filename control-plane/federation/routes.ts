@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { pageOf, pageQuery } from '../http/paging.ts';
 import { defineRoute } from '../http/route.ts';
 import { idParameter } from '../http/schemas.ts';
-import { federationRules } from '../migrations/0003-credentials.ts';
+import { federationRules } from '../migrations/0019-makers.ts';
 import { withOauthError } from '../oauth/errors.ts';
 import { refuseFederated } from '../sso/configure.ts';
 import { requireMinter } from '../tokens/minting.ts';
@@ -22,12 +22,24 @@ import {
   runnerTokenInput,
 } from './schemas.ts';
 import { createRule, deleteRule } from './service.ts';
+import { warningsAbout } from './warrant.ts';
 
 const KEY_SET_PATH = `${RUNNER_ISSUER_PATH}/jwks`;
 const CACHEABLE = { 'Cache-Control': 'public, max-age=300' };
 
-function describeRule({ org_id: _orgId, created_at, ...rule }: FederationRule): z.input<typeof federationRule> {
-  return { ...rule, created_at: created_at.toISOString() };
+function describeRule({
+  org_id: _orgId,
+  created_at,
+  warrant,
+  images,
+  ...rule
+}: FederationRule): z.input<typeof federationRule> {
+  return {
+    ...rule,
+    images: images ?? [],
+    warnings: warrant ? warningsAbout(warrant) : [],
+    created_at: created_at.toISOString(),
+  };
 }
 
 export const federationRoutes = [
@@ -78,7 +90,7 @@ export const federationRoutes = [
     responses: { 201: federationRule },
     problems: ['conflict'],
     async handle({ principal, org, body }, services) {
-      return { status: 201, body: describeRule(await createRule(services, principal.actor, org, body)) };
+      return { status: 201, body: describeRule(await createRule(services, principal, org, body)) };
     },
   }),
 

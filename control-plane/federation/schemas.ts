@@ -32,6 +32,7 @@ export const ruleInput = z
       .array(z.strictObject({ name: repositoryName, permission }))
       .max(100)
       .default([]),
+    images: z.array(text(255)).max(100).default([]).describe('The container images that it may report on'),
   })
   .meta({
     if: having('subject'),
@@ -46,6 +47,8 @@ export const federationRule = z.object({
   claims: z.record(z.string(), z.string()),
   role,
   repositories: z.array(z.object({ id: z.int(), name: z.string().describe('When the rule was made'), permission })),
+  images: z.array(z.string()),
+  warnings: z.array(z.string()).describe('How the token that made it limits it'),
   created_by: z.string(),
   created_at: timestamp,
 });

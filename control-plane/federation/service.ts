@@ -2,7 +2,9 @@ import type { z } from 'zod';
 import type { ForgeRepository } from '../../plugin/directory.ts';
 import { recordAudit } from '../audit/record.ts';
 import { invalidField, notFound, Problem } from '../http/problems.ts';
-import { federationRules } from '../migrations/0003-credentials.ts';
+import { federationRules } from '../migrations/0019-makers.ts';
+import { imageOf } from '../findings/names.ts';
+import type { Principal } from '../tokens/principal.ts';
 import type { Org } from '../orgs/tenants.ts';
 import type { Services } from '../services.ts';
 import { issuerUrl } from '../sso/schemas.ts';
@@ -11,6 +13,7 @@ import { lockLiveOrg } from '../tokens/minting.ts';
 import type { FederationRule } from './matching.ts';
 import { revokeExchangedTokens } from './revoke.ts';
 import { RUNNER, type ruleInput } from './schemas.ts';
+import { warrantOf } from './warrant.ts';
 
 /** Every exchange reads them all. */
 const MAX_RULES = 1000;
@@ -30,7 +33,7 @@ export async function repositoryOf(
 
 export async function createRule(
   services: Services,
-  actor: string,
+  maker: Principal,
   org: Org,
   input: z.output<typeof ruleInput>,
 ): Promise<FederationRule> {
@@ -48,7 +51,8 @@ export async function createRule(
     const { id, name } = await repositoryOf(services, org, given, `repositories.${index}.name`);
     repositories.push({ id, name, permission });
   }
-  const content = { ...input, repositories };
+  const { actor } = maker;
+  const content = { ...input, repositories, images: input.images.map((name) => imageOf(name, org.slug).image) };
   return db.transaction(async () => {
     await lockLiveOrg(services, org.id);
     if ((await db.of(federationRules).count({ org_id: org.id })) >= MAX_RULES) {
@@ -56,7 +60,7 @@ export async function createRule(
     }
     const rule = await db
       .of(federationRules)
-      .create({ ...content, org_id: org.id, created_by: actor, created_at: clock.now() });
+      .create({ ...content, org_id: org.id, warrant: warrantOf(maker), created_by: actor, created_at: clock.now() });
     const fields = { rule_id: rule.id, ...content };
     await recordAudit(services, { orgId: org.id, actor, action: 'federation_rule.created', fields });
     return rule;

@@ -1,8 +1,6 @@
-import { Op } from 'sequelize';
 import { invalidField, Problem } from '../http/problems.ts';
 import type { ForgeRepository } from '../../plugin/directory.ts';
 import { repositories } from '../migrations/0004-push-protection.ts';
-import { deployments, scanTargets } from '../migrations/0009-findings.ts';
 import { type Member, resolveRepository, visibleRepositoryIds } from '../orgs/repository-access.ts';
 import type { Services } from '../services.ts';
 
@@ -27,19 +25,19 @@ export async function writable(
   return resolved.repository;
 }
 
-/** A member may speak for an image only through the repository that builds it. */
+/** Only someone who may publish an image speaks for it. A member names the repository, by which others see it. */
 export async function requireImageAccess(
-  { db }: Services,
-  { org, role }: Member,
+  { directory }: Services,
+  { org, role, principal: { user, identity } }: Member,
   image: string,
   repoId: number | undefined,
 ): Promise<void> {
   if (role === 'owner') return;
-  const ofAnother = { org_id: org.id, image, repo_id: { [Op.ne]: repoId ?? 0 } };
-  const isAnothers =
-    (await db.of(scanTargets).find({ [Op.or]: [ofAnother, { ...ofAnother, repo_id: null }] })) ??
-    (await db.of(deployments).find(ofAnother));
-  if (repoId === undefined || isAnothers) {
+  if (!(user ? await directory.mayPublish(user.login, org.slug) : identity?.images?.includes(image))) {
+    const remedy = user ? 'a team with write access to packages' : 'a federation rule that names it in "images"';
+    throw new Problem('forbidden', `Only someone who may publish this image may speak for it. That takes ${remedy}.`);
+  }
+  if (repoId === undefined) {
     throw new Problem('forbidden', 'A member must give as "repo" the repository that this image is built from.');
   }
 }

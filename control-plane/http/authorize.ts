@@ -1,8 +1,8 @@
 import type { Role } from '../../plugin/directory.ts';
-import { DAY_MS } from '../core/clock.ts';
 import { coalesce } from '../core/coalesce.ts';
 import { type Org, ownTenantBySlug, tenantBySlug } from '../orgs/tenants.ts';
 import { perServices, type Services } from '../services.ts';
+import { judgedDays } from '../tokens/lineage.ts';
 import type { Principal } from '../tokens/principal.ts';
 import { grants, type Scope } from '../tokens/scopes.ts';
 import { notFound, Problem } from './problems.ts';
@@ -29,11 +29,14 @@ export async function membershipOf(
   if (!org || !role) throw notFound('organisation');
 
   const limitDays = org.max_pat_lifetime_days;
-  const lifetimeDays = (principal.expiresAt.getTime() - principal.createdAt.getTime()) / DAY_MS;
-  if (principal.kind === 'personal' && limitDays !== null && lifetimeDays > limitDays) {
+  if (
+    principal.kind === 'personal' &&
+    limitDays !== null &&
+    (await judgedDays(services, principal, org.id)) > limitDays
+  ) {
     throw new Problem(
       'forbidden',
-      `This organisation takes only personal access tokens that last ${limitDays} days or less.`,
+      `This organisation takes only personal access tokens that last ${limitDays} days or less, and none minted with a token that it refused. Make one in the console.`,
     );
   }
   return { org, role };

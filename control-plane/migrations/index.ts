@@ -17,6 +17,7 @@ import { replicasMigration } from './0015-replicas.ts';
 import { exportGapsMigration } from './0016-export-gaps.ts';
 import { mailTopicsMigration } from './0017-mail-topics.ts';
 import { idempotencyMigration } from './0018-idempotency.ts';
+import { makersMigration } from './0019-makers.ts';
 
 export const MIGRATIONS: Migration[] = [
   core,
@@ -37,4 +38,5 @@ export const MIGRATIONS: Migration[] = [
   exportGapsMigration,
   mailTopicsMigration,
   idempotencyMigration,
+  makersMigration,
 ];

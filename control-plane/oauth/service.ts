@@ -2,11 +2,12 @@ import type { z } from 'zod';
 import { recordAudit } from '../audit/record.ts';
 import { DAY_MS, later } from '../core/clock.ts';
 import type { RowOf } from '../database/table.ts';
-import { invalidField, notFound } from '../http/problems.ts';
+import { notFound } from '../http/problems.ts';
 import { tokens } from '../migrations/0001-core.ts';
 import { oauthClients } from '../migrations/0003-credentials.ts';
 import type { Services } from '../services.ts';
-import { lockLiveOrg, MAX_ORG_TOKEN_DAYS, MAX_PAT_DAYS, requireNoWider } from '../tokens/minting.ts';
+import { permittedDays, recordOrigin } from '../tokens/lineage.ts';
+import { lockLiveOrg, MAX_PAT_DAYS, requireNoWider } from '../tokens/minting.ts';
 import type { Principal } from '../tokens/principal.ts';
 import { hashCredential, randomCredential } from '../tokens/store.ts';
 import type { clientInput } from './schemas.ts';
@@ -21,10 +22,7 @@ export async function createClient(
 ): Promise<{ client: OauthClient; secret: string }> {
   const { db, clock } = services;
   requireNoWider(maker, scopes);
-  // Or an org token could get round its own limit by making a client.
-  const maxDays = maker.kind === 'org' ? MAX_ORG_TOKEN_DAYS : MAX_PAT_DAYS;
-  const days = ttl_days ?? maxDays;
-  if (days > maxDays) throw invalidField('ttl_days', `is at most ${maxDays} when an org token makes the client`);
+  const days = permittedDays(maker, ttl_days, MAX_PAT_DAYS);
 
   const secret = randomCredential('ffs_');
   const now = clock.now();
@@ -40,7 +38,14 @@ export async function createClient(
       created_at: now,
       expires_at: later(now, days * DAY_MS),
     });
-    const fields = { oauth_client_id: client.id, name, scopes, expires_at: client.expires_at };
+    await recordOrigin(services, maker, 'oauth_client', client);
+    const fields = {
+      oauth_client_id: client.id,
+      name,
+      scopes,
+      expires_at: client.expires_at,
+      minted_with: maker.tokenId,
+    };
     await recordAudit(services, { orgId, actor: maker.actor, action: 'oauth_client.created', fields });
     return { client, secret };
   });

@@ -84,8 +84,9 @@ const asksToPush = ({ segments, query }: Target): boolean =>
 export function pushGuard(services: Services): Interceptor {
   return {
     claims: (target) => (isWrite(target) || asksToPush(target)) && isHookSkipped(services),
-    async handle({ target, request, forward }) {
-      if (request.method === 'GET' && !asksToPush(target)) return forward();
+    async handle(exchange) {
+      const { target, request } = exchange;
+      if (request.method === 'GET' && !asksToPush(target)) return exchange.forward();
       request.resume();
       return textAnswer(503, REFUSAL);
     },

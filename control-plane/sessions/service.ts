@@ -15,7 +15,8 @@ const NOT_FOR_FEDERATED: Scope[] = ['*', 'tokens:manage', 'sso:write', 'partner:
 const FEDERATED_SCOPES = SCOPES.filter((scope) => !NOT_FOR_FEDERATED.includes(scope));
 
 export type SessionHolder =
-  { user: Pick<ForgeUser, 'id' | 'login'> } | { orgId: number; identity: FederatedIdentity; name: string };
+  | { user: Pick<ForgeUser, 'id' | 'login'> }
+  | { orgId: number; identity: FederatedIdentity; name: string; permits: (scope: Scope) => boolean };
 
 /** Gives the cookie's value. A session is a kind of token, so all that revokes or limits tokens reaches it too. */
 export function startSession(services: Services, holder: SessionHolder): Promise<string> {
@@ -29,7 +30,7 @@ export function startSession(services: Services, holder: SessionHolder): Promise
           identity: holder.identity,
           name: Array.from(holder.name).slice(0, 100).join(''),
           created_by: 'federated',
-          scopes: FEDERATED_SCOPES,
+          scopes: FEDERATED_SCOPES.filter(holder.permits),
         };
   return db.transaction(async () => {
     const created_at = clock.now();

@@ -14,9 +14,10 @@ import {
 import { dirname, join } from 'node:path';
 import { preparePolicy } from '../../hooks/deploy.ts';
 import { hookPaths } from '../../hooks/home.ts';
-import { type Account, findAccount, nameOf, replaceablePart } from '../../plugin/host/accounts.ts';
+import { type Account, asAccount, findAccount, nameOf, replaceablePart } from '../../plugin/host/accounts.ts';
 import { namesIn, programsNamed } from '../../plugin/host/files.ts';
 import { requireReach, serverAccount } from '../../plugin/install/home-owner.ts';
+import { recordedScripts } from '../../plugin/install/targets.ts';
 import type { ServerSettings } from '../core/settings.ts';
 import { sharedDirOf } from '../services.ts';
 
@@ -57,6 +58,15 @@ export function handOver(home: string, settings: ServerSettings, account: Accoun
   // The forge's group writes here, so root does not go in.
   chownSync(spool, account.uid, -1);
   shareSettings(home, account);
+  for (const script of recordedScripts(home)) letGroupPass(dirname(script), statSync(spool).gid);
+}
+
+/** The server watches the hook's scripts, and is in the forge's group. The folders stay closed to listing. */
+function letGroupPass(folder: string, gid: number): void {
+  if (dirname(folder) !== folder) letGroupPass(dirname(folder), gid);
+  const status = statSync(folder, { throwIfNoEntry: false });
+  if (!status?.uid || status.gid !== gid || status.mode & 0o010) return;
+  asAccount(status, () => chmodSync(folder, status.mode | 0o010));
 }
 
 export function shareSettings(home: string, { gid }: Account): void {

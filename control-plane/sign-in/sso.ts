@@ -1,5 +1,6 @@
-import { accessByRules, type Claims } from '../federation/matching.ts';
-import { federationRules } from '../migrations/0003-credentials.ts';
+import { isDeepStrictEqual } from 'node:util';
+import type { Claims } from '../federation/matching.ts';
+import { federationOf } from '../federation/warrant.ts';
 import { tenantById } from '../orgs/tenants.ts';
 import type { Services } from '../services.ts';
 import { startSession } from '../sessions/service.ts';
@@ -38,13 +39,15 @@ export async function finishSsoSignIn(
   const { issuer, protocol } = provider;
   if (issuer !== attempt.provider.issuer) throw new SignInError('expired');
   const claims = await (protocol === 'oidc' ? oidcClaims : samlClaims)(services, provider, attempt, code);
+  const federation = await federationOf(services, orgId, provider);
+  if (federation.isLapsed) throw new SignInError('sso_not_configured');
 
   return services.db.transaction(async () => {
     await lockLiveOrg(services, orgId);
     // It may have been replaced while it was asked.
-    if ((await signInProviderOf(services, orgId)).issuer !== issuer) throw new SignInError('expired');
-    const rules = await services.db.of(federationRules).findAll({ org_id: orgId, issuer });
-    const identity = { issuer, subject: claims.sub, ...accessByRules(rules, claims) };
-    return startSession(services, { orgId, identity, name: nameIn(claims) });
+    if (!isDeepStrictEqual(await signInProviderOf(services, orgId), provider)) throw new SignInError('expired');
+    const { access, permits } = await federation.admit(claims);
+    const identity = { issuer, subject: claims.sub, ...access };
+    return startSession(services, { orgId, identity, permits, name: nameIn(claims) });
   });
 }

@@ -3,7 +3,8 @@ import { runnerIssuerUrl } from '../federation/runner-issuer.ts';
 import { revokeExchangedTokens } from '../federation/revoke.ts';
 import type { NewRowOf } from '../database/table.ts';
 import { invalidField, notFound, Problem } from '../http/problems.ts';
-import { ssoProviders } from '../migrations/0003-credentials.ts';
+import { ssoProviders } from '../migrations/0019-makers.ts';
+import { warrantOf } from '../federation/warrant.ts';
 import type { Services } from '../services.ts';
 import { lockLiveOrg } from '../tokens/minting.ts';
 import type { Principal } from '../tokens/principal.ts';
@@ -40,7 +41,13 @@ export async function checkProvider(services: Services, input: SsoInput): Promis
   }
 }
 
-export function saveProvider(services: Services, actor: string, orgId: number, input: SsoInput): Promise<SsoProvider> {
+export function saveProvider(
+  services: Services,
+  maker: Principal,
+  orgId: number,
+  input: SsoInput,
+): Promise<SsoProvider> {
+  const { actor } = maker;
   const { db, clock } = services;
   return db.transaction(async () => {
     await lockLiveOrg(services, orgId);
@@ -48,7 +55,12 @@ export function saveProvider(services: Services, actor: string, orgId: number, i
     await db.of(ssoProviders).delete({ org_id: orgId });
     const provider = await db
       .of(ssoProviders)
-      .create({ org_id: orgId, ...columnsOf(services, orgId, input, before), updated_at: clock.now() });
+      .create({
+        org_id: orgId,
+        ...columnsOf(services, orgId, input, before),
+        warrant: warrantOf(maker),
+        updated_at: clock.now(),
+      });
     const { protocol, issuer, client_id, sso_url, certificates } = provider;
     if (before && (before.protocol !== protocol || before.issuer !== issuer)) await endAccess(services, before);
     const fields = {

@@ -1,4 +1,5 @@
 import type { z } from 'zod';
+import { warningsAbout } from '../federation/warrant.ts';
 import { notFound } from '../http/problems.ts';
 import { defineRoute } from '../http/route.ts';
 import { checkProvider, refuseFederated, removeProvider, saveProvider } from './configure.ts';
@@ -42,7 +43,8 @@ export const ssoRoutes = [
     responses: { 200: savedSsoConfiguration },
     async handle({ principal, org, body }, services) {
       const warnings = await checkProvider(services, body);
-      const provider = await saveProvider(services, principal.actor, org.id, body);
+      const provider = await saveProvider(services, principal, org.id, body);
+      warnings.push(...warningsAbout(provider.warrant!));
       return { status: 200, body: { ...describeProvider(provider), warnings } };
     },
   }),

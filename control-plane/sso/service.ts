@@ -1,5 +1,5 @@
 import type { RowOf } from '../database/table.ts';
-import { ssoProviders } from '../migrations/0003-credentials.ts';
+import { ssoProviders } from '../migrations/0019-makers.ts';
 import type { Services } from '../services.ts';
 
 export type SsoProvider = RowOf<typeof ssoProviders>;

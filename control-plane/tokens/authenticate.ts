@@ -36,6 +36,11 @@ export async function authenticate(services: Services, request: IncomingMessage)
     throw unauthorized("The token that minted this job's JWT has lost its access.");
   }
 
+  for (const id of token.identity?.grantorIds ?? []) {
+    if (!(await liveMaker(services, id, token.org_id!)))
+      throw unauthorized('The token that granted this access has ended.');
+  }
+
   if (!token.last_used_at || now.getTime() - token.last_used_at.getTime() >= MINUTE_MS) {
     // A database that is full or read-only can still answer reads.
     await services.db

@@ -3,7 +3,7 @@ import { tenantById } from '../orgs/tenants.ts';
 import type { Services } from '../services.ts';
 import type { Token } from './store.ts';
 
-/** The token that minted a runner's JWT, if it still could. The JWT and what it was exchanged for end when it cannot. */
+/** The token that minted a runner's JWT, or made a provider or a rule, if it still could. */
 export async function liveMaker(services: Services, id: number, orgId: number): Promise<Token | undefined> {
   const { db, clock, directory } = services;
   const maker = await db.of(tokens).find({ id, revoked_at: null });

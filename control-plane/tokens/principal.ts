@@ -15,6 +15,10 @@ export interface FederatedIdentity {
   ruleIds?: number[];
   /** For the runner issuer: the id of the token that minted the JWT. */
   makerId?: number;
+  /** The tokens that made its provider or rules, where it must not outlive them. */
+  grantorIds?: number[];
+  /** Those that it may report on. */
+  images?: string[];
 }
 
 /** The caller of a request. */

@@ -4,28 +4,56 @@ import { defineRoute } from '../http/route.ts';
 import { idParameter } from '../http/schemas.ts';
 import { tokens } from '../migrations/0001-core.ts';
 import type { Services } from '../services.ts';
+import { makersOf } from './lineage.ts';
 import { defaultTtlDays, requireMinter } from './minting.ts';
+import type { Principal } from './principal.ts';
 import {
   describeCredential,
   describeMinted,
   mintedToken,
   orgTokenInput,
   personalTokenInput,
+  revocationQuery,
   tokenList,
 } from './schemas.ts';
-import { type Holder, holderOf, holderToRevokeFrom, mintToken, revokeToken } from './service.ts';
+import {
+  type Holder,
+  holderOf,
+  holderToRevokeFrom,
+  mintedBy,
+  mintToken,
+  revokeToken,
+  revokeWithLine,
+} from './service.ts';
 
 const params = z.object({ id: idParameter });
 
 const NO_WIDER = 'The token has no scope that the caller lacks, and its value is shown only in this answer.';
 
 async function listTokens(
-  { db }: Services,
+  services: Services,
+  caller: Principal,
   holder: Holder,
   query: z.output<typeof pageQuery>,
 ): Promise<z.input<typeof tokenList>> {
-  const { rows, next } = await pageOf(db.of(tokens), { ...holder, revoked_at: null }, query);
-  return { tokens: rows.map(describeCredential), next };
+  const { rows, next } = await pageOf(services.db.of(tokens), { ...holder, revoked_at: null }, query);
+  const makers = await makersOf(
+    services,
+    'token',
+    rows.map(({ id }) => id),
+  );
+  const listed = [];
+  for (const row of rows) {
+    const minted = (await mintedBy(services, caller, row.id)).map(({ kind, id, name }) => ({ kind, id, name }));
+    listed.push({ ...describeCredential(row), minted_with: makers.get(row.id) ?? null, minted });
+  }
+  return { tokens: listed, next };
+}
+
+function revoke(services: Services, caller: Principal, holder: Holder, id: number, cascade?: string): Promise<void> {
+  return cascade === 'true'
+    ? revokeWithLine(services, caller, holder, id)
+    : revokeToken(services, caller.actor, holder, id);
 }
 
 export const tokenRoutes = [
@@ -53,8 +81,8 @@ export const tokenRoutes = [
     problems: ['forbidden'],
     async handle({ principal, body }, services) {
       await requireMinter(principal);
-      const ttl_days = body.ttl_days ?? (await defaultTtlDays(services, principal));
-      const minted = await mintToken(services, principal, await holderOf(services, principal), { ...body, ttl_days });
+      const days = await defaultTtlDays(services, principal);
+      const minted = await mintToken(services, principal, await holderOf(services, principal), body, days);
       return { status: 201, body: describeMinted(minted) };
     },
   }),
@@ -67,10 +95,11 @@ export const tokenRoutes = [
     access: 'token',
     scope: 'tokens:manage',
     params,
+    query: revocationQuery,
     responses: { 204: null },
     problems: ['not-found', 'forbidden'],
-    async handle({ principal, params: { id } }, services) {
-      await revokeToken(services, principal.actor, await holderToRevokeFrom(services, principal, id), id);
+    async handle({ principal, params: { id }, query }, services) {
+      await revoke(services, principal, await holderToRevokeFrom(services, principal, id), id, query.cascade);
       return { status: 204 };
     },
   }),
@@ -83,8 +112,11 @@ export const tokenRoutes = [
     scope: 'tokens:manage',
     query: pageQuery,
     responses: { 200: tokenList },
-    async handle({ user, query }, services) {
-      return { status: 200, body: await listTokens(services, { kind: 'personal', user_id: user.id }, query) };
+    async handle({ principal, user, query }, services) {
+      return {
+        status: 200,
+        body: await listTokens(services, principal, { kind: 'personal', user_id: user.id }, query),
+      };
     },
   }),
 
@@ -110,10 +142,11 @@ export const tokenRoutes = [
     access: 'user',
     scope: 'tokens:manage',
     params,
+    query: revocationQuery,
     responses: { 204: null },
     problems: ['not-found'],
-    async handle({ principal, user, params: { id } }, services) {
-      await revokeToken(services, principal.actor, { kind: 'personal', user_id: user.id }, id);
+    async handle({ principal, user, params: { id }, query }, services) {
+      await revoke(services, principal, { kind: 'personal', user_id: user.id }, id, query.cascade);
       return { status: 204 };
     },
   }),
@@ -126,8 +159,8 @@ export const tokenRoutes = [
     scope: 'tokens:manage',
     query: pageQuery,
     responses: { 200: tokenList },
-    async handle({ org, query }, services) {
-      return { status: 200, body: await listTokens(services, { kind: 'org', org_id: org.id }, query) };
+    async handle({ principal, org, query }, services) {
+      return { status: 200, body: await listTokens(services, principal, { kind: 'org', org_id: org.id }, query) };
     },
   }),
 
@@ -154,9 +187,10 @@ export const tokenRoutes = [
     access: 'owner',
     scope: 'tokens:manage',
     params,
+    query: revocationQuery,
     responses: { 204: null },
-    async handle({ principal, org, params: { id } }, services) {
-      await revokeToken(services, principal.actor, { kind: 'org', org_id: org.id }, id);
+    async handle({ principal, org, params: { id }, query }, services) {
+      await revoke(services, principal, { kind: 'org', org_id: org.id }, id, query.cascade);
       return { status: 204 };
     },
   }),

@@ -16,7 +16,12 @@ export const scopesInput = z
 
 export function ttlDaysInput(maxDays: number, defaultText: string): z.ZodOptional<z.ZodInt> {
   const range = `must be a whole number from 1 to ${maxDays}`;
-  return z.int(range).min(1, range).max(maxDays, range).optional().describe(`Default: ${defaultText}`);
+  return z
+    .int(range)
+    .min(1, range)
+    .max(maxDays, range)
+    .optional()
+    .describe(`Default: ${defaultText}, and never more than the lifetime of the token that asks`);
 }
 
 export const tokenInput = z.strictObject({ name: text(100), scopes: scopesInput });
@@ -48,7 +53,24 @@ export function describeCredential(row: Described): z.input<z.ZodObject<typeof c
   };
 }
 
-export const tokenList = z.object({ tokens: z.array(z.object(credentialShape)), next: nextCursor });
+export const mintedWith = z.int().nullable().describe('The token that minted it; null for the console or the operator');
+
+const listedToken = z.object({
+  ...credentialShape,
+  minted_with: mintedWith,
+  minted: z
+    .array(z.object({ kind: z.enum(['personal', 'org', 'oauth_client']), id: z.int(), name: z.string() }))
+    .describe('The live credentials that it minted, directly or not'),
+});
+
+export const revocationQuery = z.object({
+  cascade: z
+    .enum(['true', 'false'])
+    .optional()
+    .describe('Also revoke all that it minted, even if it is revoked already'),
+});
+
+export const tokenList = z.object({ tokens: z.array(listedToken), next: nextCursor });
 export const mintedToken = z.object({ token: z.string().describe('Shown only this once'), ...credentialShape });
 
 export function describeMinted({ value, token }: MintedToken): z.input<typeof mintedToken> {

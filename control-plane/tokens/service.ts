@@ -7,6 +7,8 @@ import { tokens } from '../migrations/0001-core.ts';
 import { tenantById } from '../orgs/tenants.ts';
 import type { Services } from '../services.ts';
 import { unauthorized } from './authenticate.ts';
+import { revokeClient } from '../oauth/service.ts';
+import { type Descendant, descendantsOf, permittedDays, recordOrigin } from './lineage.ts';
 import { DEFAULT_TTL_DAYS, issueToken, type MintedToken, requireNoWider } from './minting.ts';
 import type { Principal } from './principal.ts';
 import type { Scope } from './scopes.ts';
@@ -24,9 +26,21 @@ export function mintToken(
   maker: Principal,
   holder: Holder,
   request: TokenRequest,
+  defaultDays = DEFAULT_TTL_DAYS,
 ): Promise<MintedToken> {
   requireNoWider(maker, request.scopes);
-  return mintTokenAs(services, maker.actor, holder, request, { minted_with: maker.tokenId });
+  const ttl_days = permittedDays(maker, request.ttl_days, defaultDays);
+  return services.db.transaction(async () => {
+    const minted = await mintTokenAs(
+      services,
+      maker.actor,
+      holder,
+      { ...request, ttl_days },
+      { minted_with: maker.tokenId },
+    );
+    await recordOrigin(services, maker, 'token', minted.token);
+    return minted;
+  });
 }
 
 /** With no maker to be compared with: for the operator, on the server. */
@@ -60,6 +74,36 @@ export async function revokeToken(services: Services, actor: string, holder: Hol
     const fields = { token_id: id, kind: token.kind, name: token.name };
     await recordAudit(services, { orgId: token.org_id, actor, action: 'token.revoked', fields });
   });
+}
+
+/** What a token minted, less what is now an organisation's that the caller does not own. */
+export async function mintedBy(services: Services, caller: Principal, id: number): Promise<Descendant[]> {
+  const descendants = await descendantsOf(services, id);
+  const owned = new Set<number | null>([null, caller.orgId ?? null]);
+  for (const orgId of new Set(descendants.map((one) => one.orgId))) {
+    const org = !owned.has(orgId) && (await tenantById(services, orgId!));
+    if (org && caller.user && (await services.directory.roleOf(caller.user.login, org.slug)) === 'owner')
+      owned.add(orgId);
+  }
+  return descendants.filter(({ orgId }) => owned.has(orgId));
+}
+
+/** Goes on until nothing is left, since one of the line may be minting at this moment. */
+export async function revokeWithLine(services: Services, caller: Principal, holder: Holder, id: number): Promise<void> {
+  if (!(await services.db.of(tokens).count({ ...holder, id }))) throw notFound('token');
+  const unlessGone = (error: unknown): void => {
+    if (!(error instanceof Problem && error.code === 'not-found')) throw error;
+  };
+  await revokeToken(services, caller.actor, holder, id).catch(unlessGone);
+  for (let line = await mintedBy(services, caller, id); line.length > 0; line = await mintedBy(services, caller, id)) {
+    for (const { kind, id: one, orgId } of line) {
+      const itsHolder: Holder = orgId === null ? holder : { kind: 'org', org_id: orgId };
+      await (kind === 'oauth_client'
+        ? revokeClient(services, caller.actor, orgId!, one)
+        : revokeToken(services, caller.actor, itsHolder, one)
+      ).catch(unlessGone);
+    }
+  }
 }
 
 /** Whose token `id` must be for the caller to revoke it: the caller's own kind, or an organisation's that they own. */

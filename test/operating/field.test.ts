@@ -220,6 +220,7 @@ test.serial('outside the temporary folder the dispatcher is immutable, until an 
   const dispatcher = join(gitea.gitHome, 'forgeward-hooks');
   if ((await run('sh', ['-c', 'chattr +i "$0" && chattr -i "$0"', probe])).code !== 0 || !existsSync(dispatcher))
     return t.pass(t.log('nothing can be immutable here'));
+  chmodSync(probe, 0o1777);
   t.teardown(() => run('chattr', ['-R', '-i', dispatcher]));
   await mustRun(process.execPath, [main, 'install', '--home', gitea.home], { env: { TMPDIR: probe } });
   t.not((await run('rm', ['-rf', dispatcher])).code, 0);

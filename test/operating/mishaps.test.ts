@@ -3,8 +3,6 @@ import { existsSync, mkdirSync, readdirSync, rmSync, utimesSync, writeFileSync }
 import { join } from 'node:path';
 import test from 'ava';
 import { unpackArchive } from '../../control-plane/backup/archive.ts';
-import { isRoot } from '../../plugin/host/accounts.ts';
-import { writeScript } from '../plugin/support.ts';
 import { forgeward, mustRun } from '../support/run.ts';
 import { scratchFolder } from '../support/scratch.ts';
 

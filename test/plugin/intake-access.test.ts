@@ -22,7 +22,7 @@ for (const [name, text, keys, proxy] of [
     'http://gate',
   ],
 ]) {
-  test(`with ${name}, the way to the intake opens once and closes without a trace`, (t) => {
+  test(`with ${String(name)}, the way to the intake opens once and closes without a trace`, (t) => {
     const ini = new AppIni(Buffer.from(text));
     for (const _ of [1, 2]) t.is(openWayToIntake(ini, INTAKE), proxy);
     t.deepEqual(keysOf(ini), keys);

@@ -15,7 +15,8 @@ test("an operator's override stays with its repository or organisation, whoever 
   let branches = 0;
   const isLetThrough = async (fullName) => {
     const copy = await workingCopy(gitea.cloneUrl(fullName));
-    const { output } = await pushLeak({ ...copy, push: () => copy.push(`HEAD:refs/heads/b${branches++}`) });
+    await copy.commit({ README: 'First' });
+    const { output } = await pushLeak(copy, `HEAD:refs/heads/b${branches++}`);
     return !REJECTION.test(output) && output.includes('new branch');
   };
   const allow = (...scope) => gitea.forgeward('override', 'add', ...scope, '--path', '**/*.*', '--reason', 'Test');

@@ -5,6 +5,7 @@ import { type Paged, type Row, usePaged } from '../api/hooks.ts';
 import type { PageProps } from '../shell/page-entry.ts';
 import {
   Badge,
+  Checkbox,
   Choices,
   type Columns,
   Empty,
@@ -16,7 +17,10 @@ import {
   Time,
 } from '../ui/index.ts';
 
-type Credential = Row<'GET /users/me/tokens', 'tokens'>;
+type Token = Row<'GET /users/me/tokens', 'tokens'>;
+type Credential = Omit<Token, 'minted' | 'minted_with'> & Partial<Pick<Token, 'minted'>>;
+
+const MINTED_COLUMN: Columns<Token> = { Minted: ({ minted }) => minted.map(({ name }) => <Badge>{name}</Badge>) };
 
 interface CredentialsProps<Item> {
   title: string;
@@ -27,7 +31,7 @@ interface CredentialsProps<Item> {
   columns?: Columns<Item>;
   /** Gives the values to show once, by label. */
   create: (body: Body<'POST /users/me/tokens'>) => Promise<Record<string, string>>;
-  revoke: (id: number) => Promise<unknown>;
+  revoke: (id: number, query: { cascade?: 'true' }) => Promise<unknown>;
 }
 
 const SCOPE_LABELS = Object.fromEntries(
@@ -85,15 +89,21 @@ function Credentials<Item extends Credential>(props: CredentialsProps<Item>): VN
             ) : (
               <Time at={expires_at} dateOnly />
             ),
-          Actions: ({ id, name }) => (
+          Actions: ({ id, name, minted = [] }) => (
             <FormButton
               danger
               label="Revoke"
               title={`Revoke “${name}”?`}
               done={`Revoked “${name}”.`}
-              onSubmit={() => revoke(id)}
+              onSubmit={(values) => revoke(id, values.checked('cascade') ? { cascade: 'true' } : {})}
             >
               <p>Whatever uses it stops working at once. This cannot be undone.</p>
+              {minted.length > 0 && (
+                <Checkbox
+                  name="cascade"
+                  label={`Also revoke what it minted: ${minted.map((one) => one.name).join(', ')}`}
+                />
+              )}
             </FormButton>
           ),
         }}
@@ -111,7 +121,8 @@ export function PersonalTokens(): VNode {
       maxDays={365}
       list={usePaged('GET /users/me/tokens', 'tokens')}
       create={async (body) => ({ Token: (await api('POST /users/me/tokens', { body })).token })}
-      revoke={(id) => api('DELETE /users/me/tokens/{id}', { params: { id } })}
+      columns={MINTED_COLUMN}
+      revoke={(id, query) => api('DELETE /users/me/tokens/{id}', { params: { id }, query })}
     />
   );
 }
@@ -124,9 +135,9 @@ export function OrgTokens({ slug }: PageProps): VNode {
       noun="token"
       maxDays={90}
       list={usePaged('GET /orgs/{slug}/tokens', 'tokens', { params: { slug } })}
-      columns={{ 'Created by': ({ created_by }) => created_by }}
+      columns={{ 'Created by': ({ created_by }) => created_by, ...MINTED_COLUMN }}
       create={async (body) => ({ Token: (await api('POST /orgs/{slug}/tokens', { params: { slug }, body })).token })}
-      revoke={(id) => api('DELETE /orgs/{slug}/tokens/{id}', { params: { slug, id } })}
+      revoke={(id, query) => api('DELETE /orgs/{slug}/tokens/{id}', { params: { slug, id }, query })}
     />
   );
 }

@@ -25,6 +25,7 @@ function ruleFrom(values: Values): Body<'POST /orgs/{slug}/federation-rules'> {
     claims: claimsFrom(values.text('claims')),
     role: values.text<'member' | 'owner'>('role'),
     repositories: names.map((name) => ({ name, permission })),
+    images: values.text('images').match(/[^\s,]+/g) ?? [],
   };
 }
 
@@ -55,6 +56,11 @@ export function FederationRules({ slug, issuer }: { slug: string; issuer?: strin
       <Field name="role" label="Role" options={{ member: 'Member', owner: 'Owner' }} />
       <Field name="repositories" label="Repositories" hint="Their names, separated by commas." />
       <Field name="permission" label="Access to them" options={{ read: 'Read', write: 'Write' }} />
+      <Field
+        name="images"
+        label="Images"
+        hint="Those it may report on and record deployments of, separated by commas."
+      />
     </FormButton>
   );
   return (
@@ -71,10 +77,12 @@ export function FederationRules({ slug, issuer }: { slug: string; issuer?: strin
                 <code>{pair.join('=')}</code>
               </p>
             )),
-          Gives: ({ role, repositories }) =>
-            [role, ...repositories.map(({ name, permission }) => `${name}: ${permission}`)].map((text) => (
-              <Badge>{text}</Badge>
-            )),
+          Gives: ({ role, repositories, images }) =>
+            [
+              role,
+              ...repositories.map(({ name, permission }) => `${name}: ${permission}`),
+              ...images.map((name) => `image ${name}`),
+            ].map((text) => <Badge>{text}</Badge>),
           Actions: ({ id, name }) => (
             <FormButton
               danger
