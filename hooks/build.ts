@@ -2,10 +2,11 @@
 import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
 import { build, type Plugin } from 'esbuild';
 import { CODE_CACHE_FILE, PROGRAM_FILE } from './code-cache.ts';
 import { BUNDLE_FILE } from './launcher.ts';
-import { BUILT_HOOK_FOLDER } from './release.ts';
+import { BUILT_HOOK_FOLDER, SEVEN_ZIP, UNPACKER_FILE } from './release.ts';
 
 const inFolder = (name: string): string => join(BUILT_HOOK_FOLDER, name);
 const readIfBuilt = (name: string): Buffer | undefined =>
@@ -15,6 +16,7 @@ async function bundle(entry: string, plugins: Plugin[] = []): Promise<string> {
   const { outputFiles } = await build({
     entryPoints: [entry],
     plugins,
+    external: [`./${UNPACKER_FILE}`, SEVEN_ZIP],
     write: false,
     bundle: true,
     platform: 'node',
@@ -39,6 +41,8 @@ const librariesAsText: Plugin = {
 };
 
 writeFileSync(inFolder(BUNDLE_FILE), await bundle(inFolder('start.js')));
+const unpacker = await bundle(fileURLToPath(new URL(`../signatures/archives/${UNPACKER_FILE}`, import.meta.url)));
+writeFileSync(inFolder(UNPACKER_FILE), unpacker.replace(SEVEN_ZIP, './7zz.wasm'));
 const program = await bundle(inFolder('main.js'), [librariesAsText]);
 if (readIfBuilt(PROGRAM_FILE)?.toString() !== program) {
   // V8 knows a cache's source by its length alone, so an old cache must never lie beside a new program.

@@ -24,6 +24,7 @@ import type { EngineName } from '../signatures/engines/engine.ts';
 import { BUILT_PACK_FOLDER } from '../signatures/index.ts';
 import { openPack, PACK_FILES, readPin } from '../signatures/pack-files.ts';
 import type { HookSettings } from './config.ts';
+import { keyFileOf, keysIn } from './fingerprint.ts';
 import { hookPaths } from './home.ts';
 import { launcherScript, parseLauncher } from './launcher.ts';
 import { buildInHome } from './machine-build.ts';
@@ -94,11 +95,23 @@ export function preparePolicy(home: string, forgeUser?: Account): boolean {
     ensureFolder(paths.policy, 0o2750, forgeUser),
     ensureFolder(paths.spool, 0o2770, forgeUser),
     !existsSync(paths.fingerprintKey) &&
-      createFileOnce(paths.fingerprintKey, `${randomBytes(FINGERPRINT_KEY_BYTES).toString('hex')}\n`),
+      createFileOnce(paths.fingerprintKey, keyFileOf([randomBytes(FINGERPRINT_KEY_BYTES).toString('hex')])),
+    labelKeyFile(paths.fingerprintKey),
     !existsSync(paths.snapshot) && createFileOnce(paths.snapshot, JSON.stringify(EMPTY_SNAPSHOT)),
     ...readdirSync(paths.policy).map((name) => ensureGroup(join(paths.policy, name), forgeUser)),
   ];
   return changes.includes(true);
+}
+
+/** Format version 1 wrote the keys alone. */
+function labelKeyFile(path: string): boolean {
+  if (!lstatSync(path).isFile()) return false;
+  const file = openSync(path, constants.O_RDONLY | constants.O_NOFOLLOW);
+  const text = readFileSync(file, 'utf8');
+  closeSync(file);
+  if (!/^([\da-f]{64}\n)+$/.test(text)) return false;
+  replaceFile(path, keyFileOf(keysIn(text)));
+  return true;
 }
 
 function ensureFolder(path: string, mode: number, forgeUser?: Account): boolean {

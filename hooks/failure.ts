@@ -1,4 +1,4 @@
-export type FailureCause = 'git' | 'pack' | 'policy' | 'deadline' | 'crash';
+export type FailureCause = 'git' | 'pack' | 'policy' | 'deadline' | 'crash' | 'unread' | 'paths';
 
 /** A scan that did not finish. It is never a clean result. */
 export class ScanFailure extends Error {

@@ -23,6 +23,10 @@ export function keysIn(text: string): string[] {
   return text.toLowerCase().match(/^[0-9a-f]{64}$/gm) ?? [];
 }
 
+/** The label lets the hook tell such a file from a list of digests. */
+export const keyFileOf = (keys: string[]): string =>
+  [...new Set(keys)].map((key) => `${key}\n# Forgeward fingerprint key\n`).join('');
+
 /** The fingerprints that a value had under those former keys. The file is read only if one is asked for. */
 export function formerFingerprints(keyFile: string): (value: string) => string[] {
   let keys: Buffer[] | undefined;

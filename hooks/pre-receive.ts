@@ -10,9 +10,10 @@ import { type Judged, toFinding, toGap } from './report/findings.ts';
 import { type Excerpt, NOTHING_FOUND, type Outcome } from './report/outcome.ts';
 import { Redactor } from './report/redactor.ts';
 import { remedyFor } from './report/remedy.ts';
+import { counted } from './report/text.ts';
 import { decodePath } from './scan/finding.ts';
 import { type PushScan, scanPush } from './scan/push-scan.ts';
-import { judge } from './verdict.ts';
+import { judge, unexcused } from './verdict.ts';
 
 /** How much of each list an event keeps. */
 const EXCERPT_LENGTH = 100;
@@ -68,11 +69,18 @@ function failed({ code, message }: ScanFailure, policy: Policy | undefined, susp
 }
 
 async function decide(scan: PushScan, updates: RefUpdate[], rules: RuleSet, policy: Policy): Promise<Outcome> {
-  const { credentials, unscanned, failure } = scan;
-  if (!credentials.length && !unscanned.length && !failure) return NOTHING_FOUND;
+  const { credentials, unscanned } = scan;
+  if (!credentials.length && !unscanned.length && !scan.failure) return NOTHING_FOUND;
 
   // Globs and redaction run patterns over pushed names, so they too need a deadline.
   const deadline = new Deadline(REPORT_SECONDS);
+  const unread = deadline.guard(() => unexcused(unscanned, (path) => policy.overrides.coversPath(path)));
+  const failure =
+    scan.failure ??
+    (unread.length
+      ? new ScanFailure('unread', `${counted(unread.length, 'file')} could not be read whole`)
+      : undefined);
+  const mayFail = policy.failureMode === 'allow' && failure?.code !== 'paths';
   const judged = deadline.guard(() => judge(credentials, rules, policy.fingerprintKey, policy.overrides));
   const blocked = judged.filter(({ action, overrideId }) => action === 'block' && !overrideId);
   const warned = judged.filter(({ action, overrideId }) => action === 'warn' && !overrideId);
@@ -85,12 +93,12 @@ async function decide(scan: PushScan, updates: RefUpdate[], rules: RuleSet, poli
     const redactor = new Redactor(rules.scanner.engines, new Set([...values, ...seen.map(({ value }) => value)]));
     const findings = (list: Judged[]): Outcome['blocked'] => excerpt(list, (item) => toFinding(item, redactor));
     return {
-      accepted: !blocked.length && (!failure || policy.failureMode === 'allow'),
+      accepted: !blocked.length && (!failure || mayFail),
       refs: excerpt(updates, ({ ref }) => redactor.redact(decodePath(ref)).slice(0, 255)).first,
       blocked: findings(blocked),
       warned: findings(warned),
       overridden: findings(overridden),
-      unscanned: excerpt(unscanned, (item) => toGap(item, redactor)),
+      unscanned: excerpt([...new Set([...unread, ...unscanned])], (item) => toGap(item, redactor)),
       failure: failure && { cause: failure.code, detail: redactor.redact(failure.message) },
       remedy,
       rootUrl: policy.rootUrl,

@@ -1,4 +1,5 @@
 import { existsSync, readFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
 import { basename, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { BUILT_PACK_FOLDER } from '../signatures/index.ts';
@@ -11,9 +12,17 @@ export const BUILT_HOOK_FOLDER = fileURLToPath(new URL('.', import.meta.url));
 /** The files that a deployed hook consists of, by name. */
 export type Release = Map<string, Buffer>;
 
-function readRelease(hookFolder: string, packFolder: string): Release {
+export const UNPACKER_FILE = 'unpacker.cjs';
+export const SEVEN_ZIP = '7z-wasm/7zz.wasm';
+
+function readRelease(
+  hookFolder: string,
+  packFolder: string,
+  sevenZip = join(hookFolder, basename(SEVEN_ZIP)),
+): Release {
   const paths = [
-    ...[BUNDLE_FILE, PROGRAM_FILE, CODE_CACHE_FILE].map((name) => join(hookFolder, name)),
+    ...[BUNDLE_FILE, PROGRAM_FILE, CODE_CACHE_FILE, UNPACKER_FILE].map((name) => join(hookFolder, name)),
+    sevenZip,
     ...Object.values(PACK_FILES).map((name) => join(packFolder, name)),
   ];
   return new Map(paths.filter((path) => existsSync(path)).map((path) => [basename(path), readFileSync(path)]));
@@ -21,7 +30,11 @@ function readRelease(hookFolder: string, packFolder: string): Release {
 
 /** `folder` holds a whole build that was made outside a read-only package. */
 export function builtRelease(folder?: string): Release {
-  const release = readRelease(folder ?? BUILT_HOOK_FOLDER, folder ?? BUILT_PACK_FOLDER);
+  const release = readRelease(
+    folder ?? BUILT_HOOK_FOLDER,
+    folder ?? BUILT_PACK_FOLDER,
+    createRequire(import.meta.url).resolve(SEVEN_ZIP),
+  );
   if (!release.has(PROGRAM_FILE)) throw new Error('the hook has not been built: run npm run build');
   return release;
 }

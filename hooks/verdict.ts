@@ -1,9 +1,10 @@
+import { leavesUnread } from '../signatures/limits.ts';
 import { CANARY_RULE_ID } from './canary.ts';
 import { fingerprintOf } from './fingerprint.ts';
 import type { Overrides } from './policy/overrides.ts';
 import type { RuleSet } from './policy/rules.ts';
 import type { Judged } from './report/findings.ts';
-import type { Discovery } from './scan/finding.ts';
+import type { Discovery, Unscanned } from './scan/finding.ts';
 
 /** Gives each discovery its action, its fingerprint and the override that allows it. Drops those of rules set to off. */
 export function judge(
@@ -47,5 +48,12 @@ export function withoutRepeatedWarnings(
 function isSamePlaceAndRule(a: Discovery, b: Discovery): boolean {
   return (
     a.rule === b.rule && a.holder === b.holder && a.object === b.object && a.path === b.path && a.member === b.member
+  );
+}
+
+/** The parts that stayed unread and that no override of their path excuses. */
+export function unexcused(unscanned: Unscanned[], isOverridden: (path: string) => boolean): Unscanned[] {
+  return unscanned.filter(
+    ({ reason, holder, path }) => leavesUnread(reason) && !(holder === 'file' && isOverridden(path!)),
   );
 }

@@ -1,7 +1,5 @@
 import { type ArchiveFormat, type ArchiveVisitor, formatOf, type Sink, sniffLength } from './archives/formats.ts';
-import { inflater } from './archives/inflate.ts';
-import { tarReader } from './archives/tar.ts';
-import { zipReader } from './archives/zip.ts';
+import { readerOf } from './archives/readers.ts';
 import type { Engine } from './engines/engine.ts';
 import { LIMITS, type NoticeReason } from './limits.ts';
 import { matchBuffer } from './matcher.ts';
@@ -81,15 +79,24 @@ export class FileScan implements Sink {
   readonly #found: Found[] = [];
   #distinct: Match[] | undefined;
   readonly #notices = new Map<string, Notice>();
-  #expandedBytes = 0;
+  /** How much more the file may expand to. Once that is spent, it stays so. */
+  #allowance: number = LIMITS.expandedBytes;
+  #uncountedBytes: number;
 
   constructor(engines: Engine[], size: number | undefined, onMatch: ((match: Match) => void) | undefined) {
     this.#engines = engines;
     this.#onMatch = onMatch;
-    this.#root = this.#content({ depth: 0 }, size);
+    this.#root = this.#content({ depth: 0 });
+    this.#uncountedBytes = -(size ?? 0);
+    this.#allowance += (size ?? 0) * LIMITS.expansionRatio;
   }
 
   write(piece: Buffer): void {
+    this.#uncountedBytes += piece.length;
+    if (this.#uncountedBytes > 0 && this.#allowance >= 0) {
+      this.#allowance += this.#uncountedBytes * LIMITS.expansionRatio;
+      this.#uncountedBytes = 0;
+    }
     this.#root?.write(piece);
   }
 
@@ -110,14 +117,14 @@ export class FileScan implements Sink {
   }
 
   /** Scans content as it is and, if its first bytes say that it is an archive, its members too. */
-  #content(place: Place, size?: number): Sink {
+  #content(place: Place): Sink {
     const text = windowsOf((window) => this.#match(window, place));
     let head: Buffer | undefined = Buffer.alloc(0);
     let archive: Sink | undefined;
     const sniff = (start: Buffer): void => {
       head = undefined;
       const format = formatOf(start);
-      archive = format && this.#archive(format, place, size);
+      archive = format && this.#archive(format, place);
       archive?.write(start);
     };
     return {
@@ -135,7 +142,7 @@ export class FileScan implements Sink {
     };
   }
 
-  #archive(format: ArchiveFormat, place: Place, size?: number): Sink | undefined {
+  #archive(format: ArchiveFormat, place: Place): Sink | undefined {
     const nameOf = (name?: string): string | undefined =>
       name !== undefined && place.member !== undefined ? `${place.member}!${name}` : (name ?? place.member);
     const visitor: ArchiveVisitor = {
@@ -145,8 +152,7 @@ export class FileScan implements Sink {
     };
     if (format === 'unsupported') visitor.notice('unsupported');
     else if (place.depth >= LIMITS.archiveDepth) visitor.notice('too-deep');
-    else if (format === 'gzip') return inflater('gzip', visitor);
-    else return format === 'tar' ? tarReader(visitor) : zipReader(visitor, size);
+    else return readerOf(format, visitor);
     return undefined;
   }
 
@@ -174,14 +180,14 @@ export class FileScan implements Sink {
   }
 
   #mayExpand(bytes: number): boolean {
-    this.#expandedBytes += bytes;
-    if (this.#expandedBytes > LIMITS.expandedBytes) this.#notice('too-large');
-    return this.#expandedBytes <= LIMITS.expandedBytes;
+    this.#allowance -= bytes;
+    if (this.#allowance < 0) this.#notice('too-large');
+    return this.#allowance >= 0;
   }
 
   #notice(reason: NoticeReason, member?: string): void {
     // Stopping at the limit cuts the archives being read, which is no damage of theirs.
-    if (reason === 'damaged' && this.#expandedBytes > LIMITS.expandedBytes) return;
+    if (reason === 'damaged' && this.#allowance < 0) return;
     this.#notices.set(`${reason}\0${member}`, member === undefined ? { reason } : { reason, member });
   }
 }

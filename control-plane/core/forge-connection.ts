@@ -18,7 +18,7 @@ export function storedForgeToken(keyring: Keyring): string | undefined {
 
 /** Keeps the token of our site-admin service account. */
 export function storeForgeToken(keyring: Keyring, token: string): void {
-  replaceFile(tokenFile(keyring), keyring.encrypt(PURPOSE, token), 0o600);
+  replaceFile(tokenFile(keyring), keyring.encryptForFile(PURPOSE, token), 0o600);
 }
 
 /** Without an address or a token, every call fails as an unavailable forge does. */

@@ -1,8 +1,8 @@
 import { createCipheriv, createDecipheriv, createHmac, hkdfSync, randomBytes } from 'node:crypto';
-import { existsSync, mkdirSync, readFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { z } from 'zod';
-import { createFileOnce } from '../../hooks/policy/write.ts';
+import { createFileOnce, replaceFile } from '../../hooks/policy/write.ts';
 import { LoggableError } from './log.ts';
 
 const keyFileSchema = z.object({
@@ -11,6 +11,7 @@ const keyFileSchema = z.object({
   keys: z.array(z.object({ id: z.string().regex(/^\w+$/), secret: z.string().regex(/^[0-9a-f]{64}$/) })).min(1),
 });
 
+const FILE_ENDING = '.forgeward-sealed';
 const NONCE_BYTES = 12;
 const TAG_BYTES = 16;
 
@@ -62,6 +63,20 @@ export class Keyring {
   encrypt(purpose: string, text: string): string {
     const id = this.currentId;
     return `${id}.${seal(this.#key(id, `encrypt ${purpose}`), text)}`;
+  }
+
+  /** For a file of its own, with an ending by which the hook knows it. */
+  encryptForFile(purpose: string, text: string): string {
+    return this.encrypt(purpose, text) + FILE_ENDING;
+  }
+
+  /** Format version 1 wrote such files without it. */
+  addFileEndings(): void {
+    for (const file of readdirSync(this.folder, { withFileTypes: true }).filter((entry) => entry.isFile())) {
+      const path = join(this.folder, file.name);
+      const text = readFileSync(path, 'utf8');
+      if (/^\w+\.[\w-]{38,}$/.test(text)) replaceFile(path, text + FILE_ENDING, 0o600);
+    }
   }
 
   decrypt(purpose: string, value: string): string {

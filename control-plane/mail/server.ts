@@ -26,7 +26,7 @@ function storedText(keyring: Keyring): string | undefined {
 export function storeForgeMailer(keyring: Keyring, server: MailServer | undefined): boolean {
   const text = server && JSON.stringify(server);
   if (text === storedText(keyring)) return false;
-  if (text) replaceFile(fileIn(keyring), keyring.encrypt(PURPOSE, text), 0o600);
+  if (text) replaceFile(fileIn(keyring), keyring.encryptForFile(PURPOSE, text), 0o600);
   else rmSync(fileIn(keyring));
   return true;
 }

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { mkdir, readdir, readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { PROGRAM_FILE } from '../../hooks/code-cache.ts';
-import { keysIn } from '../../hooks/fingerprint.ts';
+import { keyFileOf, keysIn } from '../../hooks/fingerprint.ts';
 import { hookPaths } from '../../hooks/home.ts';
 import { parseLauncher } from '../../hooks/launcher.ts';
 import { createFileOnce, replaceFile } from '../../hooks/policy/write.ts';
@@ -32,8 +32,11 @@ async function sharedKeys(host: Host): Promise<string[]> {
   const keys = new Set<string>();
   for (const name of new Set([SITE_KEY_FILE, ...names.filter((each) => each.endsWith('.key')).sort()])) {
     const path = join(folderOf(host), name);
-    const [key] = keysIn(await readFile(path, 'utf8'));
+    const text = await readFile(path, 'utf8');
+    const [key] = keysIn(text);
     if (!key) throw new LoggableError(`${path} is damaged: restore it from a backup`);
+    // Format version 1 wrote it without its label.
+    if (text === `${key}\n`) replaceFile(path, keyFileOf([key]), KEY_MODE);
     keys.add(key);
   }
   return [...keys];
@@ -45,8 +48,6 @@ function hookReadsFormerKeys(home: string): boolean {
   if (!launcher) return true;
   return (readIfPresent(join(launcher.config.release, PROGRAM_FILE)) ?? '').includes('formerFingerprintsOf');
 }
-
-const fileOf = (keys: string[]): string => [...new Set(keys)].map((key) => `${key}\n`).join('');
 
 /**
  * Gives this host's hook the site's fingerprint key, which is that of the first host to get here. A key that the host
@@ -63,12 +64,12 @@ export async function shareFingerprintKeys(host: Host): Promise<void> {
     if (shared.includes(key)) continue;
     // Not recursive: a shared directory that has gone is not to be made anew.
     await mkdir(folderOf(host), { mode: 0o700 }).catch(() => {});
-    const offerAs = (name: string): boolean => createFileOnce(join(folderOf(host), name), fileOf([key]), KEY_MODE);
+    const offerAs = (name: string): boolean => createFileOnce(join(folderOf(host), name), keyFileOf([key]), KEY_MODE);
     if (!offerAs(SITE_KEY_FILE)) offerAs(`former-${sha256(key).slice(0, 16)}.key`);
     shared = await sharedKeys(host);
   }
   if (!shared.length) return;
   const keepsItsOwn = own[0] !== undefined && own[0] !== shared[0] && !hookReadsFormerKeys(host.home);
-  const wanted = fileOf(keepsItsOwn ? [own[0]!, ...shared] : shared);
+  const wanted = keyFileOf(keepsItsOwn ? [own[0]!, ...shared] : shared);
   if (wanted !== text) replaceFile(path, wanted);
 }

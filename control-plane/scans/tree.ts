@@ -6,6 +6,8 @@ import { sizeGuard } from './scratch.ts';
 
 /** Semgrep has no flag to disregard its ignore files, and a `.git` would give git-aware engines a configuration. */
 const LEFT_OUT = new Set(['.git', '.semgrepignore']);
+/** Each would have to be written, since an engine takes a folder. */
+const MAX_REPEATED_PATHS = 50_000;
 
 export interface TreeRequest {
   gitdir: string;
@@ -21,8 +23,24 @@ export async function writeTreeHere({ gitdir, commit, into, maxBytes }: TreeRequ
   const count = sizeGuard('the tree', maxBytes);
   fs.mkdirSync(into, { recursive: true });
 
+  const sizes = new Map<string, number>();
+  let distinct = 0;
+  /** Reads each tree once, however often it is named. */
+  async function pathsIn(oid: string): Promise<number> {
+    if (sizes.has(oid)) return sizes.get(oid)!;
+    const { tree } = await readTree({ ...repository, oid });
+    let paths = tree.length;
+    distinct += tree.length;
+    for (const entry of tree) if (entry.type === 'tree') paths += await pathsIn(entry.oid);
+    sizes.set(oid, paths);
+    return paths;
+  }
+
   const pending = [{ oid: commit, folder: into }];
   try {
+    if ((await pathsIn(commit)) - distinct > MAX_REPEATED_PATHS) {
+      throw new ScanFailure(`the tree repeats its folders at more than ${MAX_REPEATED_PATHS} paths`);
+    }
     for (let next = pending.pop(); next; next = pending.pop()) {
       for (const { path: name, oid, type, mode } of (await readTree({ ...repository, oid: next.oid })).tree) {
         if (LEFT_OUT.has(name.toLowerCase())) continue;

@@ -106,6 +106,7 @@ export async function attachToForge(
   if (Object.keys(missing).length > 0) saveSettings(missing);
   changes.push(...Object.entries(missing).map(([name, value]) => `Set ${name}=${value}`));
   const keyring = asAccount(server, () => openKeyring(home, settings));
+  asAccount(server, () => keyring.addFileEndings());
   const intake = await attachIntake({ home, settings, site, keyring, forgeUrl: url, saveSettings });
   const link = linkConsole(site);
   const storeMailer = adoptForgeMailer(target.path, settings);

@@ -71,6 +71,6 @@ async function keptToken(services: Services, fileName: string, user_id: number):
     await recordAudit(services, { orgId: null, actor: SYSTEM_ACTOR, action: 'token.created', fields });
     return value;
   });
-  replaceFile(file, keyring.encrypt(PURPOSE, minted), 0o600);
+  replaceFile(file, keyring.encryptForFile(PURPOSE, minted), 0o600);
   return minted;
 }

@@ -53,14 +53,12 @@ export function saveProvider(
     await lockLiveOrg(services, orgId);
     const before = await ssoProviderOf(services, orgId);
     await db.of(ssoProviders).delete({ org_id: orgId });
-    const provider = await db
-      .of(ssoProviders)
-      .create({
-        org_id: orgId,
-        ...columnsOf(services, orgId, input, before),
-        warrant: warrantOf(maker),
-        updated_at: clock.now(),
-      });
+    const provider = await db.of(ssoProviders).create({
+      org_id: orgId,
+      ...columnsOf(services, orgId, input, before),
+      warrant: warrantOf(maker),
+      updated_at: clock.now(),
+    });
     const { protocol, issuer, client_id, sso_url, certificates } = provider;
     if (before && (before.protocol !== protocol || before.issuer !== issuer)) await endAccess(services, before);
     const fields = {

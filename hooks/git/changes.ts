@@ -1,4 +1,4 @@
-import type { Git } from './git.ts';
+import { type Git, inputOf } from './git.ts';
 
 export interface Change {
   /** A byte to a character, since a path need not be UTF-8. */
@@ -23,6 +23,7 @@ export interface Range {
   options: string[];
 }
 
+const SILENCE_MS = 100;
 const RAW = ['--raw', '-z', '--no-renames', '--no-abbrev'];
 /** Each of these overrides a setting that would change the output. */
 const PLAIN_LOG = ['--root', '--no-show-signature', '--no-mailmap', '--no-relative', '--no-color', '--encoding=UTF-8'];
@@ -32,16 +33,68 @@ export function rangeArguments({ options }: Range): string[] {
   return ['--ignore-missing', '--stdin', ...options, '--'];
 }
 
+interface Listing {
+  skip: number;
+  isLikelyFew: boolean;
+  /** Asked while git is slow to go on, with how many commits it has printed. */
+  mustLeave: (git: Git, printed: number) => Promise<boolean>;
+}
+
 /** The commits of a range, a batch at a time, so that a long history is never in memory whole. */
-export async function* commitsIn(git: Git, range: Range, likelyFew = false): AsyncGenerator<Commit[], void> {
-  const args = ['log', ...RAW, '-c', ...PLAIN_LOG, '--format=%H %P', ...rangeArguments(range)];
-  const parser = new RawParser();
-  const output = likelyFew ? git.streamBrief(args, range.revisions) : git.stream(args, range.revisions);
-  for await (const piece of output) {
-    parser.feed(piece.toString('latin1'));
-    if (parser.commits.length > 1) yield parser.commits.splice(0, parser.commits.length - 1);
+export async function* commitsIn(
+  git: Git,
+  range: Range,
+  { skip, isLikelyFew, mustLeave }: Listing,
+): AsyncGenerator<Commit[] | 'left', void> {
+  const args = ['log', ...RAW, '-c', ...PLAIN_LOG, '--format=%H %P', `--skip=${skip}`, ...rangeArguments(range)];
+  const brief = isLikelyFew ? git.tryBriefly(args, range.revisions, SILENCE_MS) : undefined;
+  if (brief !== undefined) {
+    yield parseLog(brief);
+    return;
   }
-  yield parser.commits;
+  const parser = new RawParser();
+  const { input, output, stop } = git.start(args, { flushes: true });
+  input.end(inputOf(range.revisions));
+  let given = 0;
+  try {
+    for (let next = output.next(); ; next = output.next()) {
+      // Git works a commit's changes out whole before it prints any.
+      if (await isSilent(next)) {
+        const asked = git.another();
+        const verdict = mustLeave(asked, skip + given + parser.commits.length);
+        if (await Promise.race([next.then(() => false), verdict]).finally(() => asked.abandon())) {
+          yield 'left';
+          return;
+        }
+      }
+      const { value: piece } = await next;
+      if (!piece) break;
+      parser.feed(piece.toString('latin1'));
+      const finished = parser.commits.splice(0, parser.commits.length - 1);
+      given += finished.length;
+      if (finished.length) yield finished;
+    }
+    yield parser.commits;
+  } finally {
+    stop();
+  }
+}
+
+function isSilent(next: Promise<unknown>): Promise<boolean> {
+  return new Promise((resolve) => {
+    const timer = setTimeout(resolve, SILENCE_MS, true);
+    const settle = (): void => {
+      clearTimeout(timer);
+      resolve(false);
+    };
+    next.then(settle, settle);
+  });
+}
+
+/** Some commits of a range, in the same order, without their changes. */
+export async function headsIn(git: Git, range: Range, skip: number, count: number): Promise<Commit[]> {
+  const args = ['log', '-z', ...PLAIN_LOG, '--format=%H %P', `--skip=${skip}`, `--max-count=${count}`];
+  return parseLog(await git.text([...args, ...rangeArguments(range)], range.revisions));
 }
 
 /** Reads a whole log in the form that `commitsIn` asks git for. */
@@ -58,16 +111,6 @@ export async function changesOf(git: Git, command: string, args: string[]): Prom
   parser.commits.push({ id: undefined, parents: [], changes });
   parser.feed(await git.text([command, ...RAW, ...args]));
   return changes;
-}
-
-/** Every file of a tree, as if it were added. */
-export async function filesOf(git: Git, tree: string): Promise<Change[]> {
-  const listing = await git.text(['ls-tree', '-r', '-z', '--full-tree', tree]);
-  return [...listing.matchAll(/\d+ (\w+) (\w+)\t([^\0]+)\0/g)].map(([, type, id, path]) => ({
-    path: path!,
-    blob: type === 'blob' ? id : undefined,
-    oldBlobs: [],
-  }));
 }
 
 class RawParser {

@@ -16,6 +16,7 @@ export interface GitProcess {
   input: Writable;
   /** Throws at its end unless git succeeded. */
   output: AsyncGenerator<Buffer, void>;
+  stop: () => void;
 }
 
 /** The one door to git. It passes on the environment, which is how git finds the objects of a push in quarantine. */
@@ -23,6 +24,7 @@ export class Git {
   readonly deadline: Deadline;
   readonly #cwd: string | undefined;
   readonly #addon: Addon | undefined;
+  #isAbandoned = false;
   readonly #stoppers = new Set<() => void>();
 
   /** `addon` runs brief commands, in our own folder. */
@@ -32,9 +34,10 @@ export class Git {
     this.#addon = cwd === undefined ? addon : undefined;
   }
 
-  start(args: string[]): GitProcess {
+  start(args: string[], { flushes = false } = {}): GitProcess {
     const { deadline } = this;
-    const child = childProcess().spawn('git', [...SETTINGS, ...args], { cwd: this.#cwd, env: environment() });
+    if (this.#isAbandoned) throw new ScanFailure('git', 'git was no longer needed');
+    const child = childProcess().spawn('git', [...SETTINGS, ...args], { cwd: this.#cwd, env: environment(flushes) });
     let complaint = '';
     child.stderr.on('data', (text: Buffer) => {
       complaint = (complaint + text.toString()).slice(-COMPLAINT_LENGTH);
@@ -75,7 +78,7 @@ export class Git {
         stop();
       }
     }
-    return { input: child.stdin, output: output() };
+    return { input: child.stdin, output: output(), stop };
   }
 
   /** `lines` go to standard input. Like the output, they hold a byte in each character. */
@@ -97,8 +100,19 @@ export class Git {
     if (code !== 0) throw failure(args, faultOf(stderr.toString().slice(-COMPLAINT_LENGTH), code));
   }
 
-  #runBriefly(args: string[], input: Buffer): Exit | undefined {
-    const timeout = Math.max(1, Math.min(QUICK.milliseconds, this.deadline.remainingMs()));
+  /** The output of a command that succeeds within that time. */
+  tryBriefly(args: string[], lines: string[], milliseconds: number): string | undefined {
+    const [code, stdout] = this.#runBriefly([...SETTINGS, ...args], inputOf(lines), milliseconds) ?? [];
+    return code === 0 ? stdout!.toString('latin1') : undefined;
+  }
+
+  /** With processes of its own, which can be ended apart from these. */
+  another(): Git {
+    return new Git(this.deadline, this.#cwd, this.#addon);
+  }
+
+  #runBriefly(args: string[], input: Buffer, milliseconds = QUICK.milliseconds): Exit | undefined {
+    const timeout = Math.max(1, Math.min(milliseconds, this.deadline.remainingMs()));
     if (this.#addon) return this.#addon.run(Buffer.from(`git\0${args.join('\0')}\0`), input, timeout, QUICK.bytes);
     const { error, status, stdout, stderr } = childProcess().spawnSync('git', args, {
       cwd: this.#cwd,
@@ -117,6 +131,12 @@ export class Git {
 
   briefText(args: string[], lines: string[] = []): Promise<string> {
     return textOf(this.streamBrief(args, lines));
+  }
+
+  /** Closes it, and starts nothing more. */
+  abandon(): void {
+    this.#isAbandoned = true;
+    this.close();
   }
 
   /** Ends every process that is still running. */
@@ -139,10 +159,10 @@ function failure(args: string[], fault: string): ScanFailure {
   return new ScanFailure('git', `git ${args[0]} failed: ${fault}`);
 }
 
-function environment(): NodeJS.ProcessEnv {
-  return { ...process.env, GIT_FLUSH: '0' };
+function environment(flushes = false): NodeJS.ProcessEnv {
+  return { ...process.env, GIT_FLUSH: flushes ? '1' : '0' };
 }
 
-function inputOf(lines: string[]): Buffer {
+export function inputOf(lines: string[]): Buffer {
   return Buffer.from(lines.map((line) => `${line}\n`).join(''), 'latin1');
 }

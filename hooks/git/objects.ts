@@ -60,6 +60,10 @@ export class ObjectReader {
     }
   }
 
+  close(): void {
+    this.#catFile?.stop();
+  }
+
   #readFromStore(id: string, open: (header: ObjectHeader) => Sink, settles?: Settler): boolean {
     const { deadline } = this.#git;
     if (this.#store && deadline.remainingMs() <= 0) throw deadline.failure();

@@ -7,7 +7,7 @@ import { type Change, changesOf } from '../git/changes.ts';
 import { Git } from '../git/git.ts';
 import { attribute, gitHistory, type HistoryOptions, UNKNOWN_HISTORY } from '../scan/attribution.ts';
 import { type Discovery, decodePath } from '../scan/finding.ts';
-import { surveyRange } from '../scan/push-scan.ts';
+import { surveyRange } from '../scan/range.ts';
 import { Survey } from '../scan/survey.ts';
 import type { Progress } from './progress.ts';
 import { causeOf, type Remark, type Scanned } from './source.ts';

@@ -1,3 +1,4 @@
+import { NOTICE_TEXTS } from '../../signatures/limits.ts';
 import { asFailure } from '../failure.ts';
 import { formerFingerprints } from '../fingerprint.ts';
 import { hookPaths } from '../home.ts';
@@ -5,7 +6,7 @@ import type { OperatorScope } from '../policy/formats.ts';
 import { Overrides } from '../policy/overrides.ts';
 import { type Finding, type Gap, type Judged, toFinding, toGap } from '../report/findings.ts';
 import { Redactor } from '../report/redactor.ts';
-import { judge, withoutRepeatedWarnings } from '../verdict.ts';
+import { judge, unexcused, withoutRepeatedWarnings } from '../verdict.ts';
 import { scanFiles } from './files.ts';
 import { type LocalPolicy, localPolicy } from './policy.ts';
 import type { Progress } from './progress.ts';
@@ -75,13 +76,19 @@ function reportOf(scanned: Scanned, policy: LocalPolicy, overrides?: Overrides):
     path: redactor.redact(path),
     message: redactor.redact(message),
   });
+  const isOverridden = (path: string): boolean =>
+    overrides?.coversPath(scanned.pathsInRepository?.get(path) ?? path) ?? false;
+  const unread = unexcused(scanned.unscanned, isOverridden).map(({ path, holder, reason }) => ({
+    path: path ?? `(${holder})`,
+    message: `not read whole: ${NOTICE_TEXTS[reason]}`,
+  }));
   const findings = judged.map((item) => toFinding(item, redactor));
   return {
     findings: findings.filter(({ override_id }) => !override_id),
     overridden: findings.filter(({ override_id }) => override_id),
     unscanned: scanned.unscanned.map((item) => toGap(item, redactor)),
     skipped: [...policy.skipped, ...scanned.skipped].map(safe),
-    errors: scanned.errors.map(safe),
+    errors: [...scanned.errors, ...unread].map(safe),
   };
 }
 

@@ -1,3 +1,4 @@
+import type { FailureCause } from '../failure.ts';
 import type { Repository } from '../push.ts';
 import type { PushEvent } from './events.ts';
 import type { Finding } from './findings.ts';
@@ -101,6 +102,12 @@ function pageLink({ rootUrl }: Outcome, recorded: PushEvent | undefined): string
   return ['See this push, and how to get an exception, at', `  ${printable(rootUrl)}/_app/pushes/${recorded.push_id}`];
 }
 
+const WAYS_OUT: Partial<Record<FailureCause, string>> = {
+  deadline: 'Push fewer commits at a time, or ask the operator to raise FORGEWARD_HOOK_DEADLINE_SECONDS.',
+  unread: 'Take the file out of these commits, pack it in another way, or ask an owner for an override of its path.',
+  paths: 'Take the folders that repeat each other out of that commit.',
+};
+
 function failure({ failure: fault, accepted, blocked }: Outcome): string[] {
   if (!fault) return [];
   const detail = printable(fault.detail);
@@ -108,8 +115,6 @@ function failure({ failure: fault, accepted, blocked }: Outcome): string[] {
   if (blocked.total > 0) return [`The scan did not finish, so there may be more: ${detail}.`];
   return [
     `Forgeward rejected this push because it could not be scanned: ${detail}.`,
-    fault.cause === 'deadline'
-      ? 'Push fewer commits at a time, or ask the operator to raise FORGEWARD_HOOK_DEADLINE_SECONDS.'
-      : 'Try again. If it fails again, ask the operator to run: forgeward doctor',
+    WAYS_OUT[fault.cause] ?? 'Try again. If it fails again, ask the operator to run: forgeward doctor',
   ];
 }

@@ -1,6 +1,7 @@
 import type { Match } from '../../signatures/scanner.ts';
-import { type Change, type Commit, changesOf, filesOf, type Range, rangeArguments } from '../git/changes.ts';
+import { type Change, type Commit, type Range, rangeArguments } from '../git/changes.ts';
 import type { Git } from '../git/git.ts';
+import { filesOf } from '../git/tree-walk.ts';
 import { type Discoveries, type Discovery, decodePath, type Location } from './finding.ts';
 import type { Survey, SurveyedObject, Use } from './survey.ts';
 
@@ -131,7 +132,7 @@ export function gitHistory(git: Git, survey: Survey, options: HistoryOptions): H
   const movedValues = onceEach(async ({ id, parents, changes }: Commit) => {
     const candidates: Change[][] = parents.length > 1 && id ? [] : [changes];
     for (const parent of candidates.length ? [] : parents) {
-      candidates.push(await changesOf(git, 'diff-tree', ['-r', '--diff-filter=D', parent, id!]));
+      candidates.push(await filesOf(git, id!, parent));
     }
     const deleted = git.deadline.guard(() =>
       candidates.flat().filter(({ blob, path }) => !blob && !options.isOverridden(decodePath(path))),

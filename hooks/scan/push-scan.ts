@@ -2,12 +2,13 @@ import type { Match, Scanner } from '../../signatures/scanner.ts';
 import type { Screen } from '../../signatures/screen.ts';
 import { Deadline } from '../deadline.ts';
 import { asFailure, type ScanFailure } from '../failure.ts';
-import { commitsIn, filesOf, type Range } from '../git/changes.ts';
 import { packsIn, readUsualPush } from '../git/direct.ts';
 import { Git } from '../git/git.ts';
+import { filesOf } from '../git/tree-walk.ts';
 import { isAbsent, type RefUpdate, rangesOf } from '../push.ts';
 import { attribute, gitHistory, UNKNOWN_HISTORY } from './attribution.ts';
 import type { Discoveries, Discovery } from './finding.ts';
+import { surveyRange } from './range.ts';
 import { Survey } from './survey.ts';
 import { sweepPack } from './sweep.ts';
 
@@ -95,24 +96,6 @@ async function surveyPush(git: Git, survey: Survey, updates: RefUpdate[], option
   return survey.addCommits(usual.commits);
 }
 
-/** Surveys every commit of a range, and whatever else its tips name. */
-export async function surveyRange(
-  git: Git,
-  survey: Survey,
-  range: Range,
-  tips: string[],
-  onCommits?: (count: number) => void,
-): Promise<void> {
-  const { isSmallPush } = survey.warmUp();
-  const unseenTips = new Set(tips);
-  for await (const commits of commitsIn(git, range, isSmallPush)) {
-    await survey.addCommits(commits);
-    for (const { id } of commits) unseenTips.delete(id!);
-    onCommits?.(commits.length);
-  }
-  await survey.addTips([...unseenTips]);
-}
-
 function tipsOf(updates: RefUpdate[]): string[] {
   return [...new Set(updates.map(({ newId }) => newId))];
 }
@@ -142,5 +125,7 @@ async function areTipsFreeOf(credentials: Discovery[], tips: string[], survey: S
   } catch {
     // Only a hint in the message depends on this.
     return false;
+  } finally {
+    git.close();
   }
 }

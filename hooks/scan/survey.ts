@@ -1,10 +1,11 @@
 import type { Sink } from '../../signatures/archives/formats.ts';
 import type { FileScan, Match, Scanner, ScanResult } from '../../signatures/scanner.ts';
 import type { Screen } from '../../signatures/screen.ts';
-import { type Change, type Commit, filesOf } from '../git/changes.ts';
+import type { Change, Commit } from '../git/changes.ts';
 import type { DirectReader } from '../git/direct.ts';
 import type { Git } from '../git/git.ts';
 import { type ObjectHeader, ObjectReader } from '../git/objects.ts';
+import { changesIn, type Difference, unlistedBlobs, walking } from '../git/tree-walk.ts';
 import type { Prover } from './sweep.ts';
 
 /** Forgetting which objects were clean costs only a second scan of a few, and keeps memory flat. */
@@ -91,6 +92,12 @@ export class Survey {
     if (added.length && !this.#screen?.isClean(names)) this.#git.deadline.guard(() => this.#scanNames(names, added));
   }
 
+  /** The blobs are scanned first, so that of a repeated folder only those with findings need every path. */
+  async addWalked(commit: Omit<Commit, 'changes'>, difference: Difference): Promise<void> {
+    await this.#scan(unlistedBlobs(difference).map((id) => ({ id })));
+    await this.addCommits([{ ...commit, changes: changesIn(difference, (blob) => this.objects.has(blob)) }]);
+  }
+
   /** Follows tips that are not commits: tags, however nested, and the blobs and trees that they end in. */
   async addTips(ids: string[]): Promise<void> {
     const seen = new Set(ids);
@@ -99,7 +106,10 @@ export class Survey {
       const met: Met[] = [];
       for (const [type, id] of described.split('\n', next.length).map((line) => line.split(' '))) {
         if (type === 'tree')
-          await this.addCommits([{ id: undefined, parents: [], changes: await filesOf(this.#git, id!) }]);
+          await this.addWalked(
+            { id: undefined, parents: [] },
+            await walking(this.#git, (walk) => walk.between([], id!)),
+          );
         // A missing object is asked for too, so that the reader reports it.
         else if (type !== 'commit') met.push({ id: id === 'missing' ? type! : id!, use: {} });
       }

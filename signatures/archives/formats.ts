@@ -15,24 +15,42 @@ export interface ArchiveVisitor {
   mayExpand(bytes: number): boolean;
 }
 
-export type ArchiveFormat = 'gzip' | 'zip' | 'tar' | 'unsupported';
+/** As 7-Zip names them. */
+export type SevenZipFormat = 'xz' | 'zstd' | 'bzip2' | '7z' | 'rar' | 'rar5' | 'ar' | 'rpm' | 'cpio' | 'cab';
+export type ArchiveFormat = 'gzip' | 'zip' | 'tar' | 'git' | SevenZipFormat | 'unsupported';
 
 const SNIFF_LENGTH = 512;
 /** An executable jar or a Python zipapp is a launch script and then a zip. */
 const LONGEST_LAUNCH_SCRIPT = 32 * 1024;
 
+/** native/views.c has the same list. */
 const SIGNATURES: [format: ArchiveFormat, offset: number, signature: string][] = [
   ['gzip', 0, '\x1f\x8b\x08'],
   ['zip', 0, 'PK\x03\x04'],
   ['tar', 257, 'ustar\x00'],
   ['tar', 257, 'ustar  \x00'],
-  // xz, Zstandard, bzip2, 7-Zip and RAR.
-  ['unsupported', 0, '\xfd7zXZ\x00'],
-  ['unsupported', 0, '\x28\xb5\x2f\xfd'],
-  ['unsupported', 4, '1AY&SY'],
-  ['unsupported', 0, '7z\xbc\xaf\x27\x1c'],
-  ['unsupported', 0, 'Rar!\x1a\x07'],
+  ['git', 0, '# v2 git bundle\n'],
+  ['git', 0, '# v3 git bundle\n'],
+  ['git', 0, 'PACK\0\0\0\x02'],
+  ['xz', 0, '\xfd7zXZ\x00'],
+  ['zstd', 0, '\x28\xb5\x2f\xfd'],
+  // A skippable frame, with which pzstd begins.
+  ['zstd', 0, '\x50\x2a\x4d\x18'],
+  ['bzip2', 4, '1AY&SY'],
+  ['7z', 0, '7z\xbc\xaf\x27\x1c'],
+  ['rar', 0, 'Rar!\x1a\x07\x00'],
+  ['rar5', 0, 'Rar!\x1a\x07\x01'],
+  // Other ar files are libraries, whose own bytes show all that they hold.
+  ['ar', 0, '!<arch>\ndebian'],
+  ['rpm', 0, '\xed\xab\xee\xdb'],
+  ['cab', 0, 'MSCF\0\0\0\0'],
+  // LZ4 and lzip.
+  ['unsupported', 0, '\x04\x22\x4d\x18'],
+  ['unsupported', 0, 'LZIP\x01'],
 ];
+
+/** With the name that follows it, so that a text of digits is not taken for one. */
+const CPIO_HEADER = /^(07070[12][\da-f]{104}|070707[0-7]{70})[^\0]*\0/i;
 
 /** How much of a file's start `formatOf` needs. */
 export function sniffLength(head: Buffer): number {
@@ -45,6 +63,7 @@ function isScript(head: Buffer): boolean {
 
 export function formatOf(head: Buffer): ArchiveFormat | undefined {
   if (isScript(head) && head.subarray(0, LONGEST_LAUNCH_SCRIPT).includes('\nPK\x03\x04')) return 'zip';
+  if (head[0] === 0x30 && head[1] === 0x37 && CPIO_HEADER.test(head.toString('latin1', 0, SNIFF_LENGTH))) return 'cpio';
   return SIGNATURES.find(
     ([, offset, signature]) =>
       head[offset] === signature.charCodeAt(0) &&

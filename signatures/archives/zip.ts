@@ -1,6 +1,7 @@
-import { LIMITS } from '../limits.ts';
 import type { ArchiveVisitor, Sink } from './formats.ts';
+import { bytesAt, type Held } from './held.ts';
 import { crc32, inflateIfSmall, inflater } from './inflate.ts';
+import { readWithSevenZip } from './seven-zip.ts';
 
 const STORED = 0;
 const DEFLATED = 8;
@@ -8,84 +9,96 @@ const DEFLATED = 8;
 const IN_ZIP64 = 0xffff_ffff;
 /** The end record, its 64-bit form, or a signature. */
 const AFTER_INDEX = ['PK\x05\x06', 'PK\x06\x06', 'PK\x05\x05'];
+const PIECE_BYTES = 1024 * 1024;
+/** How far from its ends a zip's first entry and its end record are looked for. */
+const MARGIN_BYTES = 32 * PIECE_BYTES;
 
 interface Entry {
   name: string;
   method: number;
   encrypted: boolean;
   checksum: number;
-  content: Buffer;
+  start: number;
+  size: number;
 }
 
 /** Reads zip files, and so jar, war, whl, nupkg, docx and the like. */
-export function zipReader(visitor: ArchiveVisitor, size: number | undefined): Sink {
-  // Where the size is known, pieces are copied as they come, so that the zip is never in memory twice.
-  const whole = size !== undefined && size <= LIMITS.zipBytes ? Buffer.alloc(size) : undefined;
-  const pieces: Buffer[] = [];
-  let length = 0;
-  const isTooLarge = (): boolean => Math.max(length, size ?? 0) > LIMITS.zipBytes;
+export function readZip(zip: Held, visitor: ArchiveVisitor): void {
+  const { entries, complete } = readIndex(zip);
+  const isUnusual = ({ method, encrypted }: Entry): boolean => !encrypted && method !== STORED && method !== DEFLATED;
+  if (complete && entries.some(isUnusual)) return readWithSevenZip('zip', zip, visitor);
+  if (!complete) visitor.notice('damaged');
+  for (const entry of entries) readEntry(zip, entry, visitor);
+}
+
+function readEntry(zip: Held, entry: Entry, visitor: ArchiveVisitor): void {
+  const { name, method, encrypted, checksum, start, size } = entry;
+  if (size <= 0) return checksum === 0 ? undefined : visitor.notice('damaged', name);
+  if (encrypted) return visitor.notice('encrypted', name);
+  if (method !== STORED && method !== DEFLATED) return visitor.notice('damaged', name);
+  // Entries can share their bytes, so even stored ones count towards the limit.
+  if (!visitor.mayExpand(size)) return;
+  const small = method === DEFLATED && size <= PIECE_BYTES ? inflateIfSmall(bytesAt(zip, start, size)) : undefined;
+  if (small && !visitor.mayExpand(small.length)) return;
+  const sink = small || method === STORED ? checked(visitor, entry) : inflater('raw', visitor, name, checksum);
+  if (small) sink.write(small);
+  else
+    for (let at = 0; at < size; at += PIECE_BYTES)
+      sink.write(bytesAt(zip, start + at, Math.min(PIECE_BYTES, size - at)));
+  sink.end();
+}
+
+function checked(visitor: ArchiveVisitor, { name, checksum }: Entry): Sink {
+  const member = visitor.member(name);
+  let actual = 0;
   return {
     write(piece) {
-      if (whole) piece.copy(whole, length);
-      length += piece.length;
-      if (isTooLarge()) pieces.length = 0;
-      else if (!whole) pieces.push(piece);
+      actual = crc32(piece, actual);
+      member.write(piece);
     },
     end() {
-      if (isTooLarge()) return visitor.notice('zip-too-large');
-      const { entries, complete } = readIndex(whole ?? Buffer.concat(pieces.splice(0)));
-      if (!complete) visitor.notice('damaged');
-      for (const entry of entries) readEntry(entry, visitor);
+      if (actual !== checksum) visitor.notice('damaged', name);
+      member.end();
     },
   };
 }
 
-function readEntry({ name, method, encrypted, checksum, content }: Entry, visitor: ArchiveVisitor): void {
-  if (content.length === 0) return checksum === 0 ? undefined : visitor.notice('damaged', name);
-  if (encrypted) return visitor.notice('encrypted', name);
-  if (method !== STORED && method !== DEFLATED) return visitor.notice('unsupported', name);
-  // Entries can share their bytes, so even stored ones count towards the limit.
-  if (!visitor.mayExpand(content.length)) return;
-  const plain = method === STORED ? content : inflateIfSmall(content);
-  if (plain && method === DEFLATED && !visitor.mayExpand(plain.length)) return;
-  if (plain && crc32(plain) !== checksum) visitor.notice('damaged', name);
-  const sink = plain ? visitor.member(name) : inflater('raw', visitor, name, checksum);
-  sink.write(plain ?? content);
-  sink.end();
-}
-
-function readIndex(zip: Buffer): { entries: Entry[]; complete: boolean } {
+function readIndex(file: Held): { entries: Entry[]; complete: boolean } {
   const entries: Entry[] = [];
+  const markAt = (at: number): string => bytesAt(file, at, 4).toString('latin1');
   try {
-    const end = zip.lastIndexOf('PK\x05\x06', undefined, 'latin1');
-    let at = zip.readUInt32LE(end < 0 ? end : end + 16);
-    if (at === IN_ZIP64) at = readUInt64(zip, readUInt64(zip, end - 12) + 48);
+    const tail = bytesAt(file, Math.max(0, file.size - MARGIN_BYTES), MARGIN_BYTES);
+    const end = tail.lastIndexOf('PK\x05\x06', undefined, 'latin1');
+    let next = tail.readUInt32LE(end < 0 ? end : end + 16);
+    if (next === IN_ZIP64) next = readUInt64(bytesAt(file, readUInt64(tail, end - 12) + 48, 8), 0);
     // Offsets do not count a launch script that was simply put in front.
-    const shift = zip.toString('latin1', at, at + 4) === 'PK\x01\x02' ? 0 : zip.indexOf('PK\x03\x04');
-    at += shift;
-    while (zip.toString('latin1', at, at + 4) === 'PK\x01\x02') {
-      const extraStart = at + 46 + zip.readUInt16LE(at + 28);
-      const extraEnd = extraStart + zip.readUInt16LE(at + 30);
-      const wide = zip64Fields(zip.subarray(extraStart, extraEnd));
+    const shift = markAt(next) === 'PK\x01\x02' ? 0 : bytesAt(file, 0, MARGIN_BYTES).indexOf('PK\x03\x04');
+    next += shift;
+    while (markAt(next) === 'PK\x01\x02') {
+      const fixed = bytesAt(file, next, 46);
+      const extraStart = 46 + fixed.readUInt16LE(28);
+      const record = bytesAt(file, next, extraStart + fixed.readUInt16LE(30));
+      const wide = zip64Fields(record.subarray(extraStart));
       const [, size, headerOffset] = [24, 20, 42].map((offset) => {
-        const value = zip.readUInt32LE(at + offset);
+        const value = fixed.readUInt32LE(offset);
         return value === IN_ZIP64 ? (wide.shift() ?? value) : value;
       }) as [number, number, number];
-      const headerAt = headerOffset + shift;
-      const start = headerAt + 30 + zip.readUInt16LE(headerAt + 26) + zip.readUInt16LE(headerAt + 28);
+      const header = bytesAt(file, headerOffset + shift, 30);
+      const start = headerOffset + shift + 30 + header.readUInt16LE(26) + header.readUInt16LE(28);
       entries.push({
-        name: zip.toString('utf8', at + 46, extraStart),
-        method: zip.readUInt16LE(at + 10),
-        encrypted: (zip.readUInt16LE(at + 8) & 1) === 1,
-        checksum: zip.readUInt32LE(at + 16),
-        content: zip.subarray(start, start + size),
+        name: record.toString('utf8', 46, extraStart),
+        method: fixed.readUInt16LE(10),
+        encrypted: (fixed.readUInt16LE(8) & 1) === 1,
+        checksum: fixed.readUInt32LE(16),
+        start,
+        size: Math.min(size, file.size - start),
       });
-      at = extraEnd + zip.readUInt16LE(at + 32);
+      next += record.length + fixed.readUInt16LE(32);
     }
-    const endsProperly = AFTER_INDEX.includes(zip.toString('latin1', at, at + 4));
+    const endsProperly = AFTER_INDEX.includes(markAt(next));
     return {
       entries,
-      complete: endsProperly && entries.length > 0 && entries.length >= zip.readUInt16LE(end + 10) % 0xffff,
+      complete: endsProperly && entries.length > 0 && entries.length >= tail.readUInt16LE(end + 10) % 0xffff,
     };
   } catch (error) {
     // An offset that points outside the file.

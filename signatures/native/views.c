@@ -38,7 +38,10 @@ bool is_archive(Text text) {
   return HAS_AT(text, 0, "\x1f\x8b\x08") || HAS_AT(text, 0, "PK\3\4") || HAS_AT(text, 257, "ustar\0") ||
          HAS_AT(text, 257, "ustar  \0") || HAS_AT(text, 0, "\3757zXZ\0") || HAS_AT(text, 0, "\x28\xb5\x2f\xfd") ||
          HAS_AT(text, 4, "1AY&SY") || HAS_AT(text, 0, "7z\xbc\xaf\x27\x1c") || HAS_AT(text, 0, "Rar!\x1a\x07") ||
-         is_script_with_zip(text);
+         HAS_AT(text, 0, "# v2 git bundle\n") || HAS_AT(text, 0, "# v3 git bundle\n") ||
+         HAS_AT(text, 0, "PACK\0\0\0\2") || HAS_AT(text, 0, "\x50\x2a\x4d\x18") || HAS_AT(text, 0, "!<arch>\ndebian") ||
+         HAS_AT(text, 0, "\xed\xab\xee\xdb") || HAS_AT(text, 0, "MSCF\0\0\0\0") || HAS_AT(text, 0, "\x04\x22\x4d\x18") ||
+         HAS_AT(text, 0, "LZIP\1") || HAS_AT(text, 0, "07070") || is_script_with_zip(text);
 }
 
 // UTF-16

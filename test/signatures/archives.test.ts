@@ -77,21 +77,16 @@ test('names what is encrypted or compressed in another way', (t) => {
   const locked = zip({ 'a.txt': content() });
   locked[locked.lastIndexOf('PK\x01\x02') + 8] |= 1;
   t.deepEqual(scanner.scan(locked).notices, [{ reason: 'encrypted', member: 'a.txt' }]);
-  const xz = Buffer.from('\xfd7zXZ\0rest', 'latin1');
-  t.deepEqual(scanner.scan(zip({ 'a.xz': xz })).notices, [{ reason: 'unsupported', member: 'a.xz' }]);
+  const lzip = Buffer.from('LZIP\x01rest', 'latin1');
+  t.deepEqual(scanner.scan(zip({ 'a.lz': lzip })).notices, [{ reason: 'unsupported', member: 'a.lz' }]);
 });
 
 test('stops at the limits on size, and says so', (t) => {
   const megabyte = gzipSync(Buffer.alloc(1 << 20, ' '));
-  const bomb = Buffer.concat([gzipSync(content()), ...Array(LIMITS.expandedBytes >> 20).fill(megabyte)]);
+  const bomb = Buffer.concat([gzipSync(content()), ...Array((LIMITS.expandedBytes >> 20) * 1.25).fill(megabyte)]);
   const result = scanner.scan(bomb);
   t.is(result.matches.length, 1);
   t.deepEqual(result.notices, [{ reason: 'too-large' }]);
-
-  const large = scanner.open(LIMITS.zipBytes + 1);
-  large.write(zip({ a: content() }));
-  large.end();
-  t.deepEqual(large.result().notices, [{ reason: 'zip-too-large' }]);
 });
 
 test('no damage to an archive makes the scanner throw', async (t) => {

@@ -382,3 +382,34 @@ onSqlite('a file that a submitted report says was not parsed keeps its findings'
     reason: `${path} (cannot be parsed)`,
   });
 });
+
+onSqlite('only someone who may publish an image reports on it', async (t, site) => {
+  const shop = await shopOn(site);
+  const { org } = shop;
+  const submit = async (by, image = 'payments') =>
+    (await shop.submit('images', osv([]), { by, target: { image, digest: digestOf('7'), repo: 'shop' } })).status;
+  const member = await org.addMember();
+  await org.owner.forge.call('PUT', `${shop.native}/collaborators/${member.login}`, { permission: 'write' });
+  t.is(await submit(member.api), 403);
+  const team = await org.owner.forge.call('POST', `${org.path}/teams`, {
+    name: 'publishers',
+    units_map: { 'repo.packages': 'write' },
+  });
+  await org.owner.forge.call('PUT', `/teams/${team.id}/members/${member.login}`);
+  t.is(await submit(member.api), 201);
+
+  const repositories = [{ name: 'shop', permission: 'write' }];
+  await shop.api('POST', `${org.path}/federation-rules`, {
+    name: 'CI',
+    issuer: 'runner',
+    subject: '*',
+    repositories,
+    images: ['Payments'],
+  });
+  const { token: subject_token } = (await shop.api('POST', `${org.path}/runners/oidc-token`, {})).body;
+  const exchange = { subject_token, tenant_slug: org.slug, scopes: ['findings:write'] };
+  const job = site.withToken(
+    (await site.anonymous('POST', '//api/v1/auth/token-exchange', exchange)).body.access_token,
+  );
+  t.deepEqual([await submit(job), await submit(job, 'other')], [201, 403]);
+});

@@ -212,3 +212,43 @@ onBoth('a SAML response counts once, if it is signed and answers this browser', 
     t.is((await browser.go(...post)).path, refusal('invalid_response'), Object.keys(changes)[0]);
   }
 });
+
+onSqlite(
+  "a provider and a rule grant only their maker's scopes, and end with a maker that could not outlast itself",
+  async (t, site) => {
+    const org = await site.createOrg();
+    const addresses = (await org.owner.api('GET', `${org.path}/sso/service-provider`)).body;
+    const provider = await startOidcProvider(addresses.oidc_redirect_uri);
+    t.teardown(provider.stop);
+    provider.account = { sub: 'ada', groups: ['admins'] };
+    const { body: narrow } = await org.owner.api('POST', `${org.path}/tokens`, {
+      name: 'sso',
+      scopes: ['sso:write', 'orgs:read'],
+    });
+    const api = site.withToken(narrow.token);
+    const configure = (by) =>
+      by('PUT', `${org.path}/sso`, { protocol: 'oidc', issuer: provider.issuer, ...provider.client });
+    const signIn = async () => {
+      const browser = visitor(site);
+      await browser.go(`/_app/login/sso/${org.slug}`);
+      return browser.api;
+    };
+    const reach = async (session) => [
+      (await session('GET', org.path)).status,
+      (await session('GET', `${org.path}/audit`)).status,
+    ];
+
+    t.regex((await configure(api)).body.warnings.join(), /only this token's scopes/);
+    const rule = await adminsRule(t, org, provider.issuer);
+    t.deepEqual(await reach(await signIn()), [200, 403]);
+
+    await configure(org.owner.api);
+    await org.owner.api('DELETE', `${org.path}/federation-rules/${rule.id}`);
+    await adminsRule(t, { ...org, owner: { api } }, provider.issuer);
+    const session = await signIn();
+    t.deepEqual(await reach(session), [200, 403]);
+    await org.owner.api('DELETE', `${org.path}/tokens/${narrow.id}`);
+    t.deepEqual(await reach(session), [401, 401]);
+    t.like((await (await signIn())('GET', '/session')).body, { orgs: [{ role: 'member' }] });
+  },
+);
