@@ -38,7 +38,7 @@ export function appendEvents(spool: string, events: PushEvent[], maxEvents: numb
   for (const [index, event] of events.slice(0, room).entries()) {
     const path = join(spool, `${Date.parse(event.occurred_at)}-${event.push_id}-${index}`);
     try {
-      writeFileSync(`${path}.tmp`, `${JSON.stringify(event)}\n`);
+      writeFileSync(`${path}.tmp`, `${JSON.stringify(event)}\n`, { flush: true });
     } catch (error) {
       countUnwritten(spool, `${path}.tmp`, event, events.length - index);
       throw error;

@@ -56,6 +56,8 @@ async function openNpm(body: Buffer, keep: Keep): Promise<Declared[]> {
   for (const data of attachments.flatMap((attachment) => under(attachment, 'data'))) {
     await keep([Buffer.from(textOf(data), 'base64')]);
   }
+  // Without a file it publishes nothing, as when `npm deprecate` sends every version back.
+  if (!attachments.length) return [];
   return under(document, 'versions')
     .flatMap(valuesOf)
     .flatMap((metadata) => declaredIn(metadata, 'version'));

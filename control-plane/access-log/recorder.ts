@@ -132,6 +132,8 @@ class AccessRecorder {
   async #store(name: string, batch: Batch): Promise<'stored' | 'outage' | 'refused'> {
     try {
       await storeBatch(this.services, name, batch);
+      // Its file goes next.
+      await this.services.db.flush();
       return 'stored';
     } catch (err) {
       if (!this.#isFailing) this.services.log.warn({ err }, 'access events could not be stored, and wait on disk');

@@ -84,7 +84,7 @@ function attribution(services: Services): (event: DrainedEvent) => Promise<numbe
   };
 }
 
-/** A file goes only after its event is committed, and an event that is already stored is passed over. */
+/** A file goes only after its event is on disk in the database, and an event that is already stored is passed over. */
 async function store(services: Services, batch: Attributed[]): Promise<void> {
   const { db, log } = services;
   await db.transaction(async () => {
@@ -99,6 +99,7 @@ async function store(services: Services, batch: Attributed[]): Promise<void> {
       await storeEvent(services, event, orgId);
     }
   });
+  await db.flush();
   for (const entry of batch) {
     const { event } = entry;
     counters(services).pushEvents.add(event.type);

@@ -19,7 +19,7 @@ const waiting: (() => void)[] = [];
 export async function runChild<Result>(
   program: URL,
   args: string[],
-  input: AsyncIterable<Uint8Array>,
+  input: AsyncIterable<Uint8Array> | Uint8Array[],
   signal?: AbortSignal,
 ): Promise<Result> {
   if (running < AT_ONCE) running++;

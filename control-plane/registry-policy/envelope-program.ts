@@ -1,9 +1,9 @@
 import { createHash } from 'node:crypto';
-import { createWriteStream } from 'node:fs';
-import { join } from 'node:path';
-import { PassThrough } from 'node:stream';
+import { createReadStream, createWriteStream } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
-import { type Declared, openEnvelope } from '../../plugin/package-uploads.ts';
+import { isNamedInside, namesInside } from '../../plugin/package-names.ts';
+import { type Declared, isEnvelope, openEnvelope } from '../../plugin/package-uploads.ts';
 import type { HeldFile } from './holding.ts';
 
 export interface OpenedEnvelope {
@@ -15,7 +15,8 @@ export type EnvelopeAnswer = OpenedEnvelope | { fault: string };
 
 const MOST_FILES = 16;
 
-const [folder, type, contentType] = process.argv.slice(2) as [string, string, string];
+const [bodyPath, type, contentType, address] = process.argv.slice(2) as [string, string, string, string];
+const folder = dirname(bodyPath);
 const files: HeldFile[] = [];
 
 async function keep(content: AsyncIterable<Buffer> | Buffer[]): Promise<void> {
@@ -32,10 +33,18 @@ async function keep(content: AsyncIterable<Buffer> | Buffer[]): Promise<void> {
   file.sha256 = hash.digest('hex');
 }
 
-const body = process.stdin.pipe(new PassThrough());
-const declared = await openEnvelope(type, contentType, body, keep).catch(() => undefined);
-// The answer counts only once the whole body has been taken.
-process.stdin.unpipe().resume();
+async function read(): Promise<Declared[]> {
+  const declared = isEnvelope(type, contentType)
+    ? await openEnvelope(type, contentType, createReadStream(bodyPath), keep)
+    : [];
+  if (!isNamedInside(type)) return declared;
+  for (const path of files.length ? files.map((file) => file.path) : [bodyPath]) {
+    declared.push(...(await namesInside(type, path, address)));
+  }
+  return declared;
+}
+
+const declared = await read().catch(() => undefined);
 const fault =
   files.length > MOST_FILES
     ? `the upload holds more than ${MOST_FILES} files`

@@ -11,6 +11,7 @@ import { SCAN_RETENTION } from './retention.ts';
 import { REGISTRY_POLICY_ROUTES } from './routes.ts';
 import { scanJob } from './scans.ts';
 import { surveyJob, surveyVersion } from './survey.ts';
+import { forwardAndName } from './upload-names.ts';
 import { gateDeletion, gateUpload } from './uploads.ts';
 
 const RELOAD_MS = 2 * SECOND_MS;
@@ -28,7 +29,7 @@ export const registryPolicyFeature: Feature = {
     if (policy && action === 'download') return gateDownload(services, passage, policy);
     if (policy && action === 'delete') return gateDeletion(services, passage);
     if (policy && action === 'upload' && subject !== 'blob-upload') return gateUpload(services, passage, policy);
-    return passage.forward();
+    return action === 'upload' ? forwardAndName(services, passage) : passage.forward();
   },
   mayMount,
 

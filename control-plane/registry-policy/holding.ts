@@ -29,10 +29,14 @@ function rootOf({ home }: Services): string {
   return join(home, 'registry-hold');
 }
 
+export async function holdingFolder(services: Services): Promise<string> {
+  await mkdir(rootOf(services), { recursive: true, mode: 0o700 });
+  return mkdtemp(join(rootOf(services), 'held-'));
+}
+
 /** Copies a body to disk, as far as there is room. `copies` reserves room for what will be taken out of it too. */
 export async function hold(services: Services, source: Readable, copies = 1): Promise<Held> {
-  await mkdir(rootOf(services), { recursive: true, mode: 0o700 });
-  const folder = await mkdtemp(join(rootOf(services), 'held-'));
+  const folder = await holdingFolder(services);
   const used = usage(services);
   const room = services.settings.FORGEWARD_REGISTRY_HOLD_MB * MIB;
   const hash = createHash('sha256');

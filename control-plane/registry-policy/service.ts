@@ -1,5 +1,6 @@
 import type { z } from 'zod';
 import { pageOf } from '../http/paging.ts';
+import { invalidField } from '../http/problems.ts';
 import type { CallerByAccess } from '../http/route.ts';
 import { isoOrNull } from '../http/schemas.ts';
 import { registryPolicies, registryScans } from '../migrations/0008-registry-policy.ts';
@@ -15,6 +16,10 @@ export async function setPolicy(
   settings: Record<string, unknown>,
 ): Promise<void> {
   const { db } = services;
+  const unserved = RULES.find(
+    ({ name, scanner }) => settings[name] === 'enforce' && scanner?.isAvailable(services) === false,
+  );
+  if (unserved) throw invalidField(unserved.name, 'cannot be enforced until the operator sets FORGEWARD_CLAMD');
   const policies = db.of(registryPolicies);
   await policies.createAll([{ org_id: org.id, settings: {} }], { ignoreDuplicates: true });
   await db.transaction(async () => {

@@ -6,17 +6,16 @@ import { Problem } from '../http/problems.ts';
 import type { Answer } from '../listener/interceptor.ts';
 import type { Passage } from '../registry/gate.ts';
 import type { Services } from '../services.ts';
-import { runChild } from './child.ts';
 import { blobFile } from './downloads.ts';
-import type { EnvelopeAnswer, OpenedEnvelope } from './envelope-program.ts';
-import { contentOf, HeldBody } from './held-body.ts';
+import type { OpenedEnvelope } from './envelope-program.ts';
+import { HeldBody } from './held-body.ts';
 import { apply, judge, once } from './judge.ts';
 import type { FileScan, Policy, Subject } from './rules/rule.ts';
 import { ScannerDown } from './scanners/scanner.ts';
 import { findScan, isFresh, scanStored, storeVerdict } from './scans.ts';
+import { forwardAndName, isNamedByOpening, openUpload } from './upload-names.ts';
 import { rememberVersion } from './versions.ts';
 
-const ENVELOPE_PROGRAM = new URL('./envelope-program.js', import.meta.url);
 /** The forge's own limit. */
 const LARGEST_MANIFEST = 10 * 1024 * 1024;
 /** It is read as one string, and Node has none much longer. */
@@ -40,21 +39,19 @@ function packageUpload(services: Services, passage: Passage, policy: Policy): Up
   const body = new HeldBody(services, passage, passage.body, isWrapped ? 2 : 1);
   const opened = once(async (): Promise<OpenedEnvelope> => {
     const held = await body.whole();
-    if (!isWrapped) return { files: [held], declared: [] };
+    if (!isWrapped && !isNamedByOpening(asked)) return { files: [held], declared: [] };
     if (type === 'npm') requireAtMost(LARGEST_NPM_UPLOAD, held.size, 'upload');
-    const envelope = await runChild<EnvelopeAnswer>(
-      ENVELOPE_PROGRAM,
-      [held.folder, type, contentType],
-      contentOf(held),
-    );
-    if ('fault' in envelope) throw new ScannerDown(envelope.fault);
+    const envelope = await openUpload(passage, held);
     // Where there is no file in it, the forge may store the body itself.
     return envelope.files.length ? envelope : { ...envelope, files: [held] };
   });
-  const versions = async (): Promise<VersionName[]> =>
-    ['npm', 'pypi', 'cargo'].includes(type)
-      ? (await opened()).declared.map((declared) => ({ type, ...declared }))
-      : versionsInPath(passage);
+  const versions = async (): Promise<VersionName[]> => {
+    if (!['npm', 'pypi'].includes(type) && !isNamedByOpening(asked)) return versionsInPath(passage);
+    const { declared } = await opened();
+    if (!declared.length && isNamedByOpening(asked))
+      throw new ScannerDown("the package's name and version cannot be read");
+    return declared.map((one) => ({ type, ...one }));
+  };
   return {
     body,
     versions,
@@ -103,7 +100,7 @@ function manifestUpload(services: Services, passage: Passage, policy: Policy): U
 export async function gateUpload(services: Services, passage: Passage, policy: Policy): Promise<Answer> {
   const { org, asked, headers, query } = passage;
   const rules = policy.active.filter(({ rule }) => rule.covers(asked.type));
-  if (!rules.length) return passage.forward();
+  if (!rules.length) return forwardAndName(services, passage);
 
   // First, so that a stranger can neither fill the disk nor learn from a refusal.
   const denial = await denialOfUpload(services.forge.rootUrl, asked, headers, query).catch((cause: unknown) => {
@@ -115,6 +112,8 @@ export async function gateUpload(services: Services, passage: Passage, policy: P
   if (denial) return rules.some(({ mode }) => mode === 'enforce') ? denial : passage.forward();
 
   const { body, ...upload } = (asked.surface === 'oci' ? manifestUpload : packageUpload)(services, passage, policy);
+  // For the log. A rule that needs them meets the fault itself.
+  if (isNamedByOpening(asked)) await upload.versions().catch(() => {});
   const refusal = apply(
     passage,
     await judge(services, { direction: 'upload', org, policy, type: asked.type, ...upload }),

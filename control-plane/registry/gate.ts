@@ -40,6 +40,8 @@ export interface Passage {
   /** As the forge will get them. */
   headers: IncomingHttpHeaders;
   /** Empty, or with its `?`. It may hold a credential. */
+  /** Of the path, still encoded. */
+  segments: string[];
   query: string;
   /** Unread. To stop early, leave it undestroyed (`iterator({ destroyOnReturn: false })`): the rest is then discarded. */
   body: Readable;

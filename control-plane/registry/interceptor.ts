@@ -54,6 +54,7 @@ export function registryInterceptor(
       asked,
       method,
       headers,
+      segments: target.segments,
       query: target.query,
       outcome,
       decide(decision, reason) {

@@ -9,9 +9,10 @@ type Found = (parts: Omit<Reading, 'subject'>) => void;
 type Reader = (chunk: Buffer) => void;
 
 /** The forge publishes what the manifest says, whatever name the path has. */
-function npmReader(found: Found): Reader {
+function npmReader(found: Found, onFile: () => void): Reader {
   const parts = { name: '', version: '' };
   const strings = new JsonStrings((keys, value) => {
+    if (keys[0]?.toUpperCase() === '_ATTACHMENTS') onFile();
     const field = keys.length === 3 && keys[0]!.toLowerCase() === 'versions' && keys[2]!.toLowerCase();
     if (field !== 'name' && field !== 'version') return;
     parts[field] = field === 'version' ? value.replace(/^v/, '') : value;
@@ -55,16 +56,27 @@ export function watchUpload(
   const found: Found = (parts) => Object.assign(asked, plainParts(type, parts));
   let read: Reader | undefined;
   let isMalformed = false;
+  let hasFile = false;
+  const inPath = { ...asked };
   const body = new Transform({
     transform(chunk: Buffer, _encoding, done) {
       try {
-        read ??= type === 'npm' ? npmReader(found) : pypiReader(found, request.headers, new URLSearchParams(query));
+        read ??=
+          type === 'npm'
+            ? npmReader(found, () => (hasFile = true))
+            : pypiReader(found, request.headers, new URLSearchParams(query));
         if (!isMalformed) read(chunk);
       } catch {
         // The forge is the one to say what is wrong with it.
         isMalformed = true;
       }
       done(null, chunk);
+    },
+    flush(done) {
+      // `npm deprecate` sends the package's versions back with no file.
+      const isEdit = type === 'npm' && !isMalformed && !hasFile && asked.version !== '';
+      if (isEdit) Object.assign(asked, inPath, { action: 'other', subject: 'other' });
+      done();
     },
   });
   // Not a pipeline, which would end the client's connection when the reader gives up, before a refusal is sent.

@@ -51,8 +51,9 @@ function send(report: Report): void {
 
 /** From a line such as `ERROR: Wrong password : a.txt`. */
 function noticeOf(line: string): Report | undefined {
-  const [, fault, name] = /^ERROR: (?:\/archive : )?(.*?)(?: : (.*))?$/.exec(line) ?? [];
-  if (!fault || /data after the end|link/i.test(fault)) return undefined;
+  if (line.startsWith('Cannot open encrypted archive')) return { kind: 'notice', reason: 'encrypted' };
+  const [, fault, name] = /^ERROR: (.*?)(?: : (.*))?$/.exec(line) ?? [];
+  if (!fault || fault === '/archive' || /data after the end|link/i.test(fault)) return undefined;
   const isUnread = /unsupported|allocate|cannot (open output|create|delete)/i.test(fault);
   return {
     kind: 'notice',

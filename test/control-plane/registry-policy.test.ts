@@ -21,6 +21,7 @@ import {
   SKOPEO,
   skopeoClient,
 } from '../support/registry.ts';
+import { PACKAGE_TYPES, packageOfType } from '../support/packages.ts';
 import { sampleToken, showsPartOf, TOKEN_RULE } from '../support/samples.ts';
 import { withSites } from '../support/site.ts';
 
@@ -237,3 +238,59 @@ onBoth('a deleted version cannot be published again, however it was deleted', as
   await remove('container/app/v1');
   await t.throwsAsync(publishImage(site, org), { message: /403.*was deleted/ });
 });
+
+onSqlite(
+  'a package that is named inside is logged by that name, and cannot come back once deleted',
+  async (t, site) => {
+    const { org, root, call, setPolicy } = await registryOf(site);
+    for (const type of Object.keys(PACKAGE_TYPES)) {
+      const [method, path, body, headers] = await packageOfType(type);
+      const upload = () => call(method, `${root}/${type}/${path}`, body, headers);
+      await setPolicy({});
+      const first = await upload();
+      t.true(first.status < 300, `${type}: ${first.text}`);
+      const [{ name, version }] = await org.owner.forge.call('GET', `/packages/${org.slug}?type=${type}&q=tool`);
+      t.like((await accessLogOf(org)).at(-1), { action: 'upload', package: { type, name, version } });
+
+      await setPolicy({ immutable_retired: 'enforce' });
+      await site.runDueJobs();
+      await org.owner.forge.call('DELETE', `/packages/${org.slug}/${type}/${encodeURIComponent(name)}/${version}`);
+      t.regex((await upload()).text, /was deleted and cannot be published again/, type);
+    }
+  },
+);
+
+onSqlite('npm deprecate is no upload', async (t, site) => {
+  const { org } = await registryOf(site);
+  await publishNpmPackage(site, org, { name: 'old' });
+  await npmClient(site, org)(folderWith({}), 'deprecate', 'old', 'Use another');
+  const writes = (await accessLogOf(org)).filter(({ http }) => http.method === 'PUT');
+  t.like(writes, [{ action: 'upload' }, { action: 'other', package: { name: 'old', version: '' } }]);
+});
+
+onSqlite(
+  'malware is found where clamd does not look, and what it silently stops reading is not clean',
+  async (t, site) => {
+    const { put, setPolicy } = await registryOf(site, { malware: 'enforce' });
+    for (const type of ['debian', 'rpm', 'conda']) {
+      t.regex((await put(type, (await packageOfType(type, MALWARE))[2])).text, /holds malware/, type);
+      t.is((await put(type, (await packageOfType(type))[2])).status, 201);
+    }
+
+    const { settings } = site.services;
+    const configured = settings.FORGEWARD_CLAMD;
+    const [silent, ample] = ['', 'AlertExceedsMax yes\nMaxFiles 20000\n'].map((limits) => clamdAt(got[0], limits));
+    t.teardown(() => ((settings.FORGEWARD_CLAMD = configured), Promise.all([silent.stop(), ample.stop()])));
+    await Promise.all([silent.start(), ample.start()]);
+    const many = zipSync(
+      Object.fromEntries(Array.from({ length: 10_050 }, (_, index) => [index, Buffer.from(`File ${index}`)])),
+    );
+    settings.FORGEWARD_CLAMD = { path: silent.socket };
+    t.regex((await put('many', many)).text, /cannot be evaluated.*AlertExceedsMax/);
+    settings.FORGEWARD_CLAMD = { path: ample.socket };
+    t.is((await put('many', many)).status, 201);
+
+    settings.FORGEWARD_CLAMD = undefined;
+    t.like((await setPolicy({ malware: 'enforce' })).body, { status: 400, errors: [{ field: 'malware' }] });
+  },
+);

@@ -76,11 +76,12 @@ fuzz(
       .join('');
     const read = [];
     for await (const batch of commitsIn(
-      { stream: () => cut(Buffer.from(log, 'latin1')) },
+      { start: () => ({ input: { end() {} }, output: piecesOf(cut(Buffer.from(log, 'latin1'))), stop() {} }) },
       { revisions: [], options: [] },
+      { skip: 0 },
     ))
-      read.push(...batch);
-    assert.deepEqual(read, commits);
+      read.push(batch);
+    assert.deepEqual(read.flat(), commits);
   },
 );
 
@@ -290,3 +291,7 @@ fuzz(
   },
   40,
 );
+
+async function* piecesOf(pieces) {
+  yield* pieces;
+}

@@ -49,7 +49,7 @@ test('a token is found in every kind of archive, by the hook and by scan', async
   );
   const { code, stdout } = await forgeward(['scan', '--format=json', '.'], { cwd: folderWith(files) });
   const { findings, unscanned } = JSON.parse(stdout);
-  t.deepEqual([...new Set(findings.map(({ path }) => path))].sort(), Object.keys(PACKERS).sort());
+  t.deepEqual(new Set(findings.map(({ path }) => path)), new Set(Object.keys(PACKERS)));
   t.deepEqual([code, unscanned], [1, []]);
 
   const repo = await protectedRepository();

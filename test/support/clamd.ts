@@ -32,13 +32,12 @@ export async function getClamd() {
 }
 
 /** A clamd, not yet started, that knows one signature and takes files of up to 2 MB. */
-export function clamdAt({ program, env } = {}) {
+export function clamdAt({ program, env } = {}, limits = 'StreamMaxLength 2M\nAlertExceedsMax yes\n') {
   const folder = scratchFolder();
   const socket = join(folder, 'socket');
   const config = join(folder, 'clamd.conf');
   mkdirSync(join(folder, 'db'));
   writeFileSync(join(folder, 'db', 'test.ndb'), `${SIGNATURE_NAME}:0:*:${Buffer.from(MALWARE).toString('hex')}\n`);
-  const limits = 'StreamMaxLength 2M\nAlertExceedsMax yes\n';
   writeFileSync(config, `Foreground yes\nLocalSocket ${socket}\nDatabaseDirectory ${folder}/db\n${limits}`);
   let server;
   process.on('exit', () => server?.kill('SIGKILL'));
