@@ -47,8 +47,10 @@ export function walkParts(visitor: PartVisitor): Sink {
   };
 
   function reader({ name, format, within }: Part): Sink | undefined {
-    if (format === 'unsupported') return void visitor.notice('unsupported');
-    if (within.length >= LIMITS.archiveDepth) return void visitor.notice('too-deep');
+    if (format === 'unsupported' || within.length >= LIMITS.archiveDepth) {
+      visitor.notice(format === 'unsupported' ? format : 'too-deep');
+      return undefined;
+    }
     const member = (inner = name): Sink => partNamed(inner, [...within, format!]);
     return readerOf(format!, { member, mayExpand, notice: (reason) => visitor.notice(reason) });
   }

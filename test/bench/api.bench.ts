@@ -55,7 +55,7 @@ export default async function* () {
     const port = await freePort();
     const bareUrl = `http://127.0.0.1:${port}`;
     keep(await startProcess([BARE_SERVER, await mysql.createDatabase(), String(port)], {}, bareUrl));
-    keep(await startProcess([FORGEWARD, 'serve', '--home', site.home], site.env, site.url));
+    keep(await startProcess([FORGEWARD, 'serve', '--home', site.home, '--user', 'root'], site.env, site.url));
 
     for (const { clients, used, requests, target } of [
       { clients: `${CONNECTIONS} clients`, used: tokens, requests: 640, target: atLeast(0.4) },

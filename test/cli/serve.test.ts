@@ -6,7 +6,8 @@ import { forgeward } from '../support/run.ts';
 import { scratchFolder } from '../support/scratch.ts';
 import { startServe } from '../support/serve.ts';
 
-const run = (command, env, home = scratchFolder()) => forgeward([command, '--home', home], { env });
+const run = (command, env, home = scratchFolder()) =>
+  forgeward([command, '--home', home, ...(command === 'serve' ? ['--user', 'root'] : [])], { env });
 
 test.serial('serve starts with no set-up, says that it has no forge, and stops on SIGTERM', async (t) => {
   const FORGEWARD_LISTEN = `127.0.0.1:${await freePort()}`;

@@ -1,6 +1,8 @@
 import { readdirSync } from 'node:fs';
 import ava from 'ava';
 import { accessSpoolOf } from '../../control-plane/access-log/spool.ts';
+import { pushEvents } from '../../control-plane/migrations/0004-push-protection.ts';
+import { accessEvents } from '../../control-plane/migrations/0007-access-log.ts';
 import { hookPaths } from '../../hooks/home.ts';
 import { eventually } from '../support/intake.ts';
 import { protectedRepository } from '../hooks/support.ts';
@@ -24,12 +26,12 @@ onSqlite('an event stays in its spool until SQLite has flushed it', async (t, si
   t.teardown(() => (release(), delete db.flush));
   await mustRun('cp', ['-r', repo.paths.spool, site.home]);
   await registryCall(site, org.owner, 'PUT', `/api/packages/${org.slug}/generic/a/1/a`, 'a');
-  const stored = async (table) => (await db.select(`SELECT id FROM ${table}`)).length > 0;
+  const stored = async (table) => (await db.of(table).count({})) > 0;
   const waiting = () =>
     [hookPaths(site.home).spool, accessSpoolOf(site.home)].map((spool) =>
       readdirSync(spool).some((name) => name.endsWith('.json')),
     );
-  await eventually(async () => (await stored('push_events')) && stored('access_events'));
+  await eventually(async () => (await stored(pushEvents)) && stored(accessEvents));
   await site.anonymous('GET', '/users/me');
   t.deepEqual(waiting(), [true, true]);
   release();

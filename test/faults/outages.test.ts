@@ -80,7 +80,7 @@ test.serial('MySQL is killed: only the API stops, and all goes on when it is bac
     checkDownloads(t, stage, a, done),
     untilPushesAreAnnounced(stage, done),
   ]);
-  t.deepEqual(readdirSync(`${a.home}/intake-spool`), []);
+  t.deepEqual(readdirSync(`${a.home}/intake-spool`), ['listening']);
 });
 
 test.serial('MySQL hangs: that is answered like its being down', async (t) => {

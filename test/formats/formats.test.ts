@@ -43,7 +43,9 @@ function hookClock({ root, paths }) {
 /** `now`, less the fields that `then` lacks and the newer events at the head of a log. */
 function asKnownTo(then, now, field) {
   if (Array.isArray(then) && Array.isArray(now)) {
-    return (field === 'events' ? now.slice(-then.length) : now).map((item, at) => asKnownTo(then[at], item));
+    return (['events', 'deliveries'].includes(field) ? now.slice(-then.length) : now).map((item, at) =>
+      asKnownTo(then[at], item),
+    );
   }
   if (!then || !now || typeof then !== 'object') return now;
   return Object.fromEntries(Object.keys(then).map((key) => [key, asKnownTo(then[key], now[key], key)]));

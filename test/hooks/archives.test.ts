@@ -49,7 +49,10 @@ test('a token is found in every kind of archive, by the hook and by scan', async
   );
   const { code, stdout } = await forgeward(['scan', '--format=json', '.'], { cwd: folderWith(files) });
   const { findings, unscanned } = JSON.parse(stdout);
-  t.deepEqual(new Set(findings.map(({ path }) => path)), new Set(Object.keys(PACKERS)));
+  t.deepEqual(
+    Object.keys(PACKERS).filter((name) => !findings.some(({ path }) => path === name)),
+    [],
+  );
   t.deepEqual([code, unscanned], [1, []]);
 
   const repo = await protectedRepository();

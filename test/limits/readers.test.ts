@@ -87,7 +87,7 @@ test.serial('a tree of too many files fails its scan, and an engine that writes 
   const count = sizeGuard('the tree', MIB);
   for (let file = 0; file < 1_000_000; file++) count(0);
   t.throws(() => count(0), { message: 'the tree has more than 1000000 files' });
-  const engine = { name: 'syft', folder: dirname(fileWith('')), command: ['/bin/cat'], memoryMb: 256 };
+  const engine = { name: 'syft', folder: dirname(fileWith('')), command: ['/bin/cat'], memoryMb: 256, guarded: [] };
   t.is((await runEngine(engine, ['/dev/zero'], { timeoutMs: 120_000 })).ending, 'too_much_output');
 });
 

@@ -96,7 +96,7 @@ test.serial('a database from a newer release is refused, and left as it is', asy
   database.exec("INSERT INTO migrations SELECT '9999-future', applied_at FROM migrations LIMIT 1");
   const before = database.serialize();
   const env = { FORGEWARD_LISTEN: `127.0.0.1:${await freePort()}` };
-  const { code, stderr } = await forgeward(['serve', '--home', home], { env });
+  const { code, stderr } = await forgeward(['serve', '--home', home, '--user', 'root'], { env });
   t.is(code, 2);
   t.regex(stderr, /the database is from a newer Forgeward \(it has the migration 9999-future\)/);
   t.true(database.serialize().equals(before));

@@ -67,6 +67,7 @@ withPromtool.serial('each example alert fires on its fault, and none on a health
   const requests = (status) => `forgeward_http_requests_total{route="forge:git",status="${status}"}`;
   const faults = {
     Down: ['up{job="forgeward"}', '1x120', '0x120'],
+    HookSkipped: ['forgeward_hook_skipped', '0x120', '1x120'],
     DependencyDown: ['forgeward_dependency_up', '1x120', '0x120'],
     ServerErrors: [requests(503), '0+1x120', '0+10x120'],
     SnapshotStale: ['forgeward_snapshot_age_seconds', '2x120', '0+60x120'],

@@ -182,7 +182,14 @@ test.serial("hosts share the forge's one system webhook, and one that leaves doe
   async function attach(env = {}) {
     const home = scratchFolder();
     const settings = loadSettings(home, { ...site.settings, ...env }).server;
-    const request = { home, settings, site: openSite(target), forgeUrl: gitea.url, saveSettings() {} };
+    const request = {
+      home,
+      settings,
+      site: openSite(target),
+      keyring: new Keyring(join(sharedDir, 'keys')),
+      forgeUrl: gitea.url,
+      saveSettings() {},
+    };
     return { ...(await attachIntake(request)), detach: () => detachIntake(home, settings, target) };
   }
 

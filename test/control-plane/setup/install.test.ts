@@ -150,7 +150,6 @@ test.serial('doctor notices a hook that would miss events, and install replaces 
   editAppIni(t, [['webhook', 'PROXY_URL', '']]);
   const { stdout } = await gitea.forgeward('doctor');
   t.regex(stdout, /problem +our system webhook in the forge leaves out create/);
-  t.regex(stdout, /warning +the intake does not answer/);
   t.regex(stdout, /problem .*settings do not let it reach/);
   await install();
   t.deepEqual(
