@@ -11,7 +11,8 @@ import {
 import { checkOverride, OVERRIDE_KINDS, type OverrideRequest } from '../../hooks/policy/override-request.ts';
 import { DEFAULT_OVERRIDE_DAYS, MAX_OVERRIDE_DAYS } from '../../hooks/policy/overrides.ts';
 import { printable } from '../../hooks/report/text.ts';
-import { marksOf } from '../../plugin/install/binding.ts';
+import { messageOf } from '../../plugin/host/files.ts';
+import { marksOf, nameOfScope, namesByMark } from '../../plugin/install/binding.ts';
 import { actAs, lesserOwnerOf } from '../../plugin/install/home-owner.ts';
 import { contextOf, defineCommand } from '../command.ts';
 import { formatTable } from '../table.ts';
@@ -68,10 +69,15 @@ export function register(program: Command): void {
   defineCommand(group, 'list', 'list the overrides, expired ones too')
     .option('--json', 'print JSON')
     .action((options: { json?: boolean }, command: Command) => {
-      const overrides = listOperatorOverrides(installedHome(command));
+      const home = installedHome(command);
+      const overrides = listOperatorOverrides(home);
+      const rowsOf = (): string[][] => {
+        const names = overrides.some(({ marks }) => marks) ? presentNames(home) : undefined;
+        return overrides.map((override) => rowOf(override, names));
+      };
       if (options.json) console.log(JSON.stringify({ overrides }));
       else if (!overrides.length) console.log('There are no overrides.');
-      else console.log(formatTable(['ID', 'KIND', 'ALLOWS', 'FOR', 'EXPIRES', 'REASON'], overrides.map(rowOf)));
+      else console.log(formatTable(['ID', 'KIND', 'ALLOWS', 'FOR', 'EXPIRES', 'REASON'], rowsOf()));
     });
 
   defineCommand(group, 'remove', 'remove an override')
@@ -142,10 +148,22 @@ function parseExpiry(text: string): Date {
   return new Date(time);
 }
 
-function rowOf(override: OperatorOverride): string[] {
-  const { id, kind, scope, expires_at, reason } = override;
+type Names = ReturnType<typeof namesByMark> | undefined;
+
+function presentNames(home: string): Names {
+  try {
+    return namesByMark(home);
+  } catch (error) {
+    console.error(`Warning: these are the names that the overrides were made under: ${messageOf(error)}`);
+    return undefined;
+  }
+}
+
+function rowOf(override: OperatorOverride, names: Names): string[] {
+  const { id, kind, scope, marks, expires_at, reason } = override;
   const allows = kind === 'path' ? override.path_pattern : kind === 'rule' ? override.rule_id : override.fingerprint;
-  const where = scope.path ?? (scope.owner ? `${scope.owner}/${scope.repo ?? '*'}` : 'all');
+  const present = names && marks && !scope.path ? marks.flatMap((mark) => names.get(mark) ?? []) : [nameOfScope(scope)];
+  const where = present.join(', ') || `${nameOfScope(scope)} (gone)`;
   const expires = `${expires_at.slice(0, 10)}${Date.parse(expires_at) <= Date.now() ? ' (expired)' : ''}`;
-  return [id, kind, allows, override.marks?.length === 0 ? `${where} (gone)` : where, expires, reason].map(printable);
+  return [id, kind, allows, where, expires, reason].map(printable);
 }

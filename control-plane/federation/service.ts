@@ -9,6 +9,7 @@ import type { Org } from '../orgs/tenants.ts';
 import type { Services } from '../services.ts';
 import { issuerUrl } from '../sso/schemas.ts';
 import { ssoProviderOf } from '../sso/service.ts';
+import { recordOrigin } from '../tokens/lineage.ts';
 import { lockLiveOrg } from '../tokens/minting.ts';
 import type { FederationRule } from './matching.ts';
 import { revokeExchangedTokens } from './revoke.ts';
@@ -61,6 +62,7 @@ export async function createRule(
     const rule = await db
       .of(federationRules)
       .create({ ...content, org_id: org.id, warrant: warrantOf(maker), created_by: actor, created_at: clock.now() });
+    await recordOrigin(services, maker, 'federation_rule', { id: rule.id, expires_at: maker.expiresAt });
     const fields = { rule_id: rule.id, ...content };
     await recordAudit(services, { orgId: org.id, actor, action: 'federation_rule.created', fields });
     return rule;

@@ -17,12 +17,14 @@ export const federationRules = extended(firstRules, {
   images: nullable(column.json<string[]>()),
 });
 
-/** Which token minted a token or an OAuth client. */
+export type CredentialKind = 'token' | 'oauth_client' | 'federation_rule' | 'sso_provider';
+
+/** Which token made something that grants access. A provider goes by its organisation's id. */
 export const credentialOrigins = table(
   'credential_origins',
   {
     id: column.id(),
-    kind: column.string<'token' | 'oauth_client'>(16),
+    kind: column.string<CredentialKind>(16),
     credential_id: column.integer(),
     minted_with: column.integer(),
     /** By organisation: the lifetime in days for which it refused a token up this line. */

@@ -1,10 +1,11 @@
 // Git skips a hook that is gone or cannot be run, without a word. With the dispatcher, branch protection goes too.
-import { existsSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { siteAdministrators } from '../../plugin/accounts.ts';
 import { errorCode } from '../../plugin/host/files.ts';
 import type { Check } from '../../plugin/install/doctor.ts';
-import { recordedScripts } from '../../plugin/install/targets.ts';
+import type { GitConfig } from '../../plugin/install/site.ts';
+import { recordedTargets, watchedPaths } from '../../plugin/install/targets.ts';
 import { MINUTE_MS } from '../core/clock.ts';
 import type { Interceptor } from '../listener/interceptor.ts';
 import { textAnswer } from '../listener/plain-pages.ts';
@@ -21,27 +22,46 @@ const WRITES = [
 ];
 
 interface Sight {
-  /** The first script that git would skip. */
+  /** The first file that would make git skip the hook. */
   skipped?: string;
   /** The first that this user cannot look at. */
   hidden?: string;
 }
 
-function isRunnable(path: string, forgeData: string): boolean | undefined {
+/** Undefined if this user cannot tell. Another container, or a unit's protection, may hide all of the forge's data. */
+function holds(test: () => boolean, forgeData: string): boolean | undefined {
   try {
-    return (statSync(path).mode & 0o100) !== 0;
+    return test();
   } catch (error) {
-    // Another container, or a unit's protection, may hide all of the forge's data.
     return errorCode(error) !== 'EACCES' && existsSync(forgeData) ? false : undefined;
   }
 }
 
-export function lookAtScripts(home: string): Sight {
-  const seen = recordedScripts(home).map((path) => {
-    const forgeData = dirname(dirname(dirname(path)));
-    return { path, isRunnable: isRunnable(dirname(path), forgeData) && isRunnable(path, forgeData) };
+/** By the bits that count for the forge's user, who owns the folder above. */
+function isRunnable(script: string): boolean {
+  const forge = statSync(dirname(dirname(script)));
+  const permits = (path: string, needed: number): boolean => {
+    const { uid, gid, mode } = statSync(path);
+    return ((mode >> (uid === forge.uid ? 6 : gid === forge.gid ? 3 : 0)) & needed) === needed;
+  };
+  return permits(dirname(script), 0b001) && permits(script, 0b101);
+}
+
+function hasValues({ path, values }: GitConfig): boolean {
+  const settings = readFileSync(path, 'utf8').replace(/^\s*[#;].*/gm, '');
+  return values.every((value) => settings.includes(value.replace(/["\\]/g, '\\$&')));
+}
+
+export function lookAtWiring(home: string): Sight {
+  const seen = recordedTargets(home).flatMap(({ scripts = [], gitConfig }) => {
+    if (!gitConfig) return [];
+    const forgeData = dirname(dirname(gitConfig.path));
+    return [
+      ...scripts.map((path) => ({ path, isWhole: holds(() => isRunnable(path), forgeData) })),
+      { path: gitConfig.path, isWhole: holds(() => hasValues(gitConfig), forgeData) },
+    ];
   });
-  const first = (state: boolean | undefined): string | undefined => seen.find((one) => one.isRunnable === state)?.path;
+  const first = (state: boolean | undefined): string | undefined => seen.find((one) => one.isWhole === state)?.path;
   return { skipped: first(false), hidden: first(undefined) };
 }
 
@@ -49,7 +69,7 @@ export function lookAtScripts(home: string): Sight {
 const noticeOf = ({ sharedDir }: Services): string => join(sharedDir, 'hook-skipped.tmp');
 
 export function isHookSkipped(services: Services): boolean {
-  if (recordedScripts(services.home).length > 0) return lookAtScripts(services.home).skipped !== undefined;
+  if (watchedPaths(services.home).length > 0) return lookAtWiring(services.home).skipped !== undefined;
   return (statSync(noticeOf(services), { throwIfNoEntry: false })?.mtimeMs ?? 0) > Date.now() - MINUTE_MS;
 }
 
@@ -57,7 +77,7 @@ const outageOf = perServices((): { since?: number; isMailed?: boolean } => ({}))
 
 export async function watchAttachment(services: Services): Promise<void> {
   const { home, log, forge, rootUrl } = services;
-  const { skipped } = lookAtScripts(home);
+  const { skipped } = lookAtWiring(home);
   const outage = outageOf(services);
   if (!skipped) {
     if (outage.since === undefined) return;
@@ -65,7 +85,7 @@ export async function watchAttachment(services: Services): Promise<void> {
     log.info('git runs the hook again');
     return rmSync(noticeOf(services), { force: true });
   }
-  const text = `${skipped} is missing or not executable, so git skips the scan for secrets and may skip branch protection. The site root refuses pushes, but those over SSH go unchecked. Run "forgeward install".`;
+  const text = `${skipped} is missing, changed or not executable, so git skips the scan for secrets and may skip branch protection. The site root refuses pushes, but those over SSH go unchecked. Run "forgeward install".`;
   if (outage.since === undefined) log.error(text);
   outage.since ??= Date.now();
   writeFileSync(noticeOf(services), '');
@@ -94,7 +114,7 @@ export function pushGuard(services: Services): Interceptor {
 }
 
 export function attachmentCheck({ home }: Services): Check[] {
-  const { hidden } = lookAtScripts(home);
+  const { hidden } = lookAtWiring(home);
   const message = `the server cannot see ${hidden}, and would not notice its loss: let the forge's group enter its folders`;
   return hidden ? [{ status: 'warning', message }] : [];
 }

@@ -2,6 +2,7 @@ import type { Answer } from '../listener/interceptor.ts';
 import type { Passage } from '../registry/gate.ts';
 import type { Services } from '../services.ts';
 import type { Mode, Objection, Rule, Subject } from './rules/rule.ts';
+import { Malformed } from './scanners/scanner.ts';
 import { reasonOf } from './scans.ts';
 
 export type Ruling = Objection & { rule: Rule; mode: Mode };
@@ -15,6 +16,7 @@ export async function judge(services: Services, subject: Subject): Promise<Rulin
   const rulings: Ruling[] = [];
   for (const { rule, mode } of subject.policy.active.filter(({ rule }) => rule.covers(subject.type))) {
     const objection = await rule.judge(subject, services).catch((err: unknown): Objection => {
+      if (err instanceof Malformed) return { kind: 'refused', message: `${err.message}.` };
       services.log.warn({ err, rule: rule.name }, 'cannot evaluate a registry rule');
       return { kind: 'undecided', message: `${reasonOf(err)}.` };
     });

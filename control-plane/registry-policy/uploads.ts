@@ -11,7 +11,7 @@ import type { OpenedEnvelope } from './envelope-program.ts';
 import { HeldBody } from './held-body.ts';
 import { apply, judge, once } from './judge.ts';
 import type { FileScan, Policy, Subject } from './rules/rule.ts';
-import { ScannerDown } from './scanners/scanner.ts';
+import { Malformed, ScannerDown } from './scanners/scanner.ts';
 import { findScan, isFresh, scanStored, storeVerdict } from './scans.ts';
 import { forwardAndName, isNamedByOpening, openUpload } from './upload-names.ts';
 import { rememberVersion } from './versions.ts';
@@ -49,7 +49,7 @@ function packageUpload(services: Services, passage: Passage, policy: Policy): Up
     if (!['npm', 'pypi'].includes(type) && !isNamedByOpening(asked)) return versionsInPath(passage);
     const { declared } = await opened();
     if (!declared.length && isNamedByOpening(asked))
-      throw new ScannerDown("the package's name and version cannot be read");
+      throw new Malformed("the package's name and version cannot be read");
     return declared.map((one) => ({ type, ...one }));
   };
   return {

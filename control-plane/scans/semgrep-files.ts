@@ -10,7 +10,8 @@ export const SEMGREP_FILE_BYTES = 1_000_000;
 
 const endings = (list: string): Set<string> => new Set(list.split(' ').map((ending) => `.${ending}`));
 const SOURCE = endings(
-  'js jsx mjs cjs ts tsx mts cts vue svelte py go java kt scala groovy rb php cs c cc cpp cxx rs swift dart ex lua pl',
+  'js jsx mjs cjs ts tsx mts cts vue svelte py go java kt scala groovy rb php cs c cc cpp cxx rs swift dart ex lua pl ' +
+    'm mm clj cljs hs erl r vb fs ml jl zig nim sol astro',
 );
 /** Nearly every repository has a few, and they seldom take requests. */
 const SCRIPTS = endings('sh bash ps1');
@@ -61,7 +62,7 @@ export function findUnscannedHere({
 
   return filesBelow(tree).flatMap((path) => {
     if (path.endsWith(ALIAS_ENDING) || /(^|\/)node_modules\//.test(path)) return [];
-    const isSource = SOURCE.has(extname(path)) || WORKFLOW.test(path);
+    const isSource = SOURCE.has(extname(path).toLowerCase()) || WORKFLOW.test(path);
     const why = isSource || SCRIPTS.has(extname(path)) || faults.has(path) ? whyNot(path) : undefined;
     if (!why) return [];
     const isMinor = !isSource || isForeign(path) || BUILT.test(path) || saysItIsGenerated(join(tree, path));

@@ -32,10 +32,10 @@ export function securePaths(home: string, settings: ServerSettings, server: Acco
 
 /** How the forge's user could get at our secrets. */
 export function exposures(home: string, settings: ServerSettings, { account }: Site): string[] {
-  const part = account ? replaceablePart(home, account) : home;
+  const part = account && (replaceablePart(home, account) ?? replaceablePart(sharedDirOf(home, settings), account));
   if (!account || part) {
     return [
-      `${part} belongs to the forge's user, ${nameOf(account)}, who can so reach our keys: use a home of another user`,
+      `${part ?? home} belongs to the forge's user, ${nameOf(account)}, who can so reach our keys: use a home of another user`,
     ];
   }
   return secretPaths(home, settings)

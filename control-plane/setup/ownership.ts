@@ -17,7 +17,7 @@ import { hookPaths } from '../../hooks/home.ts';
 import { type Account, asAccount, findAccount, nameOf, replaceablePart } from '../../plugin/host/accounts.ts';
 import { namesIn, programsNamed } from '../../plugin/host/files.ts';
 import { requireReach, serverAccount } from '../../plugin/install/home-owner.ts';
-import { recordedScripts } from '../../plugin/install/targets.ts';
+import { watchedPaths } from '../../plugin/install/targets.ts';
 import type { ServerSettings } from '../core/settings.ts';
 import { sharedDirOf } from '../services.ts';
 
@@ -58,7 +58,7 @@ export function handOver(home: string, settings: ServerSettings, account: Accoun
   // The forge's group writes here, so root does not go in.
   chownSync(spool, account.uid, -1);
   shareSettings(home, account);
-  for (const script of recordedScripts(home)) letGroupPass(dirname(script), statSync(spool).gid);
+  for (const script of watchedPaths(home)) letGroupPass(dirname(script), statSync(spool).gid);
 }
 
 /** The server watches the hook's scripts, and is in the forge's group. The folders stay closed to listing. */

@@ -6,7 +6,7 @@ import { nameOf } from '../../plugin/host/accounts.ts';
 import { readIfPresent, replaceFile } from '../../plugin/host/files.ts';
 import { serverAccount } from '../../plugin/install/home-owner.ts';
 import type { Target } from '../../plugin/install/site.ts';
-import { recordedScripts } from '../../plugin/install/targets.ts';
+import { watchedPaths } from '../../plugin/install/targets.ts';
 import type { ServerSettings } from '../core/settings.ts';
 import { UNIT_HEADER, unitsFor } from './units.ts';
 
@@ -25,7 +25,7 @@ export function writeUnits({ home, target, settings, program }: ServiceRequest, 
     settings,
     program,
     user: nameOf(serverAccount(home)),
-    watched: recordedScripts(home),
+    watched: watchedPaths(home),
     forgeGroupId: statSync(hookPaths(home).spool).gid,
     forgeConfig: target.path,
   });

@@ -6,6 +6,7 @@ import { invalidField, notFound, Problem } from '../http/problems.ts';
 import { ssoProviders } from '../migrations/0019-makers.ts';
 import { warrantOf } from '../federation/warrant.ts';
 import type { Services } from '../services.ts';
+import { recordOrigin } from '../tokens/lineage.ts';
 import { lockLiveOrg } from '../tokens/minting.ts';
 import type { Principal } from '../tokens/principal.ts';
 import { fetchProviderKeys, ProviderError } from './discovery.ts';
@@ -59,6 +60,7 @@ export function saveProvider(
       warrant: warrantOf(maker),
       updated_at: clock.now(),
     });
+    await recordOrigin(services, maker, 'sso_provider', { id: orgId, expires_at: maker.expiresAt });
     const { protocol, issuer, client_id, sso_url, certificates } = provider;
     if (before && (before.protocol !== protocol || before.issuer !== issuer)) await endAccess(services, before);
     const fields = {

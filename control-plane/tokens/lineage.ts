@@ -4,15 +4,13 @@ import { DAY_MS } from '../core/clock.ts';
 import { invalidField } from '../http/problems.ts';
 import { orgs, tokens } from '../migrations/0001-core.ts';
 import { oauthClients } from '../migrations/0003-credentials.ts';
-import { credentialOrigins } from '../migrations/0019-makers.ts';
+import { type CredentialKind, credentialOrigins, federationRules, ssoProviders } from '../migrations/0019-makers.ts';
 import type { Services } from '../services.ts';
 import { unauthorized } from './authenticate.ts';
 import type { Principal } from './principal.ts';
 
-type Kind = 'token' | 'oauth_client';
-
 export interface Descendant {
-  kind: 'personal' | 'org' | 'oauth_client';
+  kind: 'personal' | 'org' | Exclude<CredentialKind, 'token'>;
   id: number;
   name: string;
   orgId: number | null;
@@ -43,11 +41,12 @@ export async function judgedDays(services: Services, principal: Principal, orgId
 export async function recordOrigin(
   services: Services,
   maker: Principal,
-  kind: Kind,
+  kind: CredentialKind,
   { id, expires_at }: { id: number; expires_at: Date },
 ): Promise<void> {
-  if (maker.kind === 'session') return;
   const { db } = services;
+  if (kind === 'sso_provider') await db.of(credentialOrigins).delete({ kind, credential_id: id });
+  if (maker.kind === 'session') return;
   // The maker's revocation, which may take its line with it, waits for this.
   if (!(await db.of(tokens).lock({ id: maker.tokenId, revoked_at: null })))
     throw unauthorized('This token has been revoked.');
@@ -61,14 +60,14 @@ export async function recordOrigin(
   await db.of(credentialOrigins).create({ kind, credential_id: id, minted_with: maker.tokenId, refusals, expires_at });
 }
 
-export async function makersOf({ db }: Services, kind: Kind, ids: number[]): Promise<Map<number, number>> {
+export async function makersOf({ db }: Services, kind: CredentialKind, ids: number[]): Promise<Map<number, number>> {
   const origins = await db.of(credentialOrigins).findAll({ kind, credential_id: ids });
   return new Map(origins.map(({ credential_id, minted_with }) => [credential_id, minted_with]));
 }
 
 /** The live credentials that a token minted, and those that they minted, also through ones that have ended. */
 export async function descendantsOf({ db, clock }: Services, tokenId: number): Promise<Descendant[]> {
-  const ids = { token: [] as number[], oauth_client: [] as number[] };
+  const ids: Record<CredentialKind, number[]> = { token: [], oauth_client: [], federation_rule: [], sso_provider: [] };
   for (let makers = [tokenId]; makers.length > 0; ) {
     const origins = await db.of(credentialOrigins).findAll({ minted_with: makers });
     for (const { kind, credential_id } of origins) ids[kind].push(credential_id);
@@ -77,7 +76,13 @@ export async function descendantsOf({ db, clock }: Services, tokenId: number): P
   const live = { revoked_at: null, expires_at: { [Op.gt]: clock.now() } };
   const minted = ids.token.length ? await db.of(tokens).findAll({ ...live, id: ids.token }) : [];
   const clients = ids.oauth_client.length ? await db.of(oauthClients).findAll({ ...live, id: ids.oauth_client }) : [];
+  const rules = ids.federation_rule.length ? await db.of(federationRules).findAll({ id: ids.federation_rule }) : [];
+  const providers = ids.sso_provider.length ? await db.of(ssoProviders).findAll({ org_id: ids.sso_provider }) : [];
   return [
+    ...rules.map(({ id, name, org_id }): Descendant => ({ kind: 'federation_rule', id, name, orgId: org_id })),
+    ...providers.map(
+      ({ issuer, org_id }): Descendant => ({ kind: 'sso_provider', id: org_id, name: issuer, orgId: org_id }),
+    ),
     ...minted.map(
       ({ id, name, org_id }): Descendant => ({ kind: org_id ? 'org' : 'personal', id, name, orgId: org_id }),
     ),

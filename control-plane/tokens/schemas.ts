@@ -59,7 +59,13 @@ const listedToken = z.object({
   ...credentialShape,
   minted_with: mintedWith,
   minted: z
-    .array(z.object({ kind: z.enum(['personal', 'org', 'oauth_client']), id: z.int(), name: z.string() }))
+    .array(
+      z.object({
+        kind: z.enum(['personal', 'org', 'oauth_client', 'federation_rule', 'sso_provider']),
+        id: z.int(),
+        name: z.string(),
+      }),
+    )
     .describe('The live credentials that it minted, directly or not'),
 });
 

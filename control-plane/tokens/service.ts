@@ -7,6 +7,8 @@ import { tokens } from '../migrations/0001-core.ts';
 import { tenantById } from '../orgs/tenants.ts';
 import type { Services } from '../services.ts';
 import { unauthorized } from './authenticate.ts';
+import { deleteRule } from '../federation/service.ts';
+import { removeProvider } from '../sso/configure.ts';
 import { revokeClient } from '../oauth/service.ts';
 import { type Descendant, descendantsOf, permittedDays, recordOrigin } from './lineage.ts';
 import { DEFAULT_TTL_DAYS, issueToken, type MintedToken, requireNoWider } from './minting.ts';
@@ -98,10 +100,14 @@ export async function revokeWithLine(services: Services, caller: Principal, hold
   for (let line = await mintedBy(services, caller, id); line.length > 0; line = await mintedBy(services, caller, id)) {
     for (const { kind, id: one, orgId } of line) {
       const itsHolder: Holder = orgId === null ? holder : { kind: 'org', org_id: orgId };
-      await (kind === 'oauth_client'
-        ? revokeClient(services, caller.actor, orgId!, one)
-        : revokeToken(services, caller.actor, itsHolder, one)
-      ).catch(unlessGone);
+      const endings = {
+        personal: () => revokeToken(services, caller.actor, itsHolder, one),
+        org: () => revokeToken(services, caller.actor, itsHolder, one),
+        oauth_client: () => revokeClient(services, caller.actor, orgId!, one),
+        federation_rule: () => deleteRule(services, caller.actor, orgId!, one),
+        sso_provider: () => removeProvider(services, caller.actor, orgId!),
+      };
+      await endings[kind]().catch(unlessGone);
     }
   }
 }

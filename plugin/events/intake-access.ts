@@ -75,10 +75,29 @@ export function openWayToIntake(ini: AppIni, intakeUrl: string): string | undefi
       `the forge's webhooks use a proxy that is not HTTP: allow ${hostOf(intakeUrl)} in [webhook] ${ALLOWED} yourself`,
     );
   }
+  // On the list, an address or a word of the forge's own would also let other names be dialled directly.
+  const unlistable = own.hosts.find(
+    (host) => !/^(\*+|(?!(private|loopback|external)$)(?=.*[a-z])[\w.*-]+)$/i.test(host),
+  );
+  if (own.isGeneral && unlistable) {
+    throw new Error(
+      `[proxy] PROXY_HOSTS has ${unlistable}: give the forge's webhooks their proxy in [webhook], and install again`,
+    );
+  }
   const { username, password, origin } = new URL(own.url);
   ini.claim(SECTION, 'PROXY_URL', `${protocol}//${username && `${username}:${password}@`}${addressOf(intakeUrl)}`);
-  // With any port, since the list will let them through with any.
-  if (own.isGeneral) ini.claim(SECTION, 'PROXY_HOSTS', own.hosts.flatMap((host) => [host, `${host}:*`]).join(','));
+  // With any port and in any letter case, as the list will let them through.
+  const anyCase = (host: string): string =>
+    host.replace(/[a-z]/gi, (letter) => `[${letter.toLowerCase()}${letter.toUpperCase()}]`);
+  if (own.isGeneral)
+    ini.claim(
+      SECTION,
+      'PROXY_HOSTS',
+      own.hosts
+        .map(anyCase)
+        .flatMap((host) => [host, `${host}:*`])
+        .join(','),
+    );
   const added = addedHosts(own.hosts, own.isGeneral, intakeUrl);
   if (added.length) ini.claim(SECTION, ALLOWED, [...new Set([...allowedHosts(ini), ...added])].join(','));
   return origin;

@@ -8,7 +8,8 @@ import { buildForMachine } from '../../hooks/machine-build.ts';
 import { bindOperatorOverrides } from '../../hooks/policy/operator-overrides.ts';
 import { barrierTo, nameOf, replaceablePart } from '../host/accounts.ts';
 import { namesIn } from '../host/files.ts';
-import { marksOf } from './binding.ts';
+import type { OperatorScope } from '../../hooks/policy/formats.ts';
+import { marksOf, nameOfScope } from './binding.ts';
 import { pushCanary } from './canary.ts';
 import { discardUnlessRoots, serverAccount } from './home-owner.ts';
 import { chooseMethod, presentMethods } from './methods.ts';
@@ -99,9 +100,16 @@ export function install({ home, settings, target, method: methodName, isLasting 
     }
     const { problems, warnings } = pushCanary(site);
     if (problems[0]) throw new Error(`${target.path} could not be protected: ${problems[0]}`);
-    const scripts = target.kind === 'forge' ? Object.keys(wiring.scripts) : undefined;
-    recordTarget(home, { ...site.target, scripts });
-    if (bindOperatorOverrides(home, (scope) => marksOf(home, scope))) {
+    const gitConfig = { path: site.gitConfigFile, values: Object.values(wiring.settings) };
+    const watched = target.kind === 'forge' && { scripts: Object.keys(wiring.scripts), gitConfig };
+    recordTarget(home, { ...site.target, ...watched });
+    const bind = (scope: OperatorScope): string[] | undefined => {
+      const marks = marksOf(home, scope);
+      if (marks?.length === 0)
+        warnings.push(`an override for ${nameOfScope(scope)} has ended, as there is no such repository`);
+      return marks;
+    };
+    if (bindOperatorOverrides(home, bind)) {
       changes.push("Bound the operator's overrides to the repositories and owners that now have their names");
     }
     if (withoutVectorscan) warnings.push(`${PORTABLE_ENGINE}: ${withoutVectorscan}. ${FOR_VECTORSCAN}`);

@@ -13,6 +13,13 @@ export interface Target {
   workPath?: string;
   /** What was written into a forge's data, for the server to watch. */
   scripts?: string[];
+  gitConfig?: GitConfig;
+}
+
+/** A forge's git configuration, and the values that it must hold for git to run the hook. */
+export interface GitConfig {
+  path: string;
+  values: string[];
 }
 
 /** A target as found on this host. */

@@ -12,6 +12,7 @@ const recordSchema = z.object({
       path: z.string(),
       workPath: z.string().optional(),
       scripts: z.array(z.string()).optional(),
+      gitConfig: z.object({ path: z.string(), values: z.array(z.string()) }).optional(),
     }),
   ),
 });
@@ -35,8 +36,12 @@ export function recordedTargets(home: string): Target[] {
   }
 }
 
-/** The scripts by which the forges' git runs the hook. */
-export const recordedScripts = (home: string): string[] => recordedTargets(home).flatMap(({ scripts = [] }) => scripts);
+/** The files by which the forges' git runs the hook. */
+export function watchedPaths(home: string): string[] {
+  return recordedTargets(home).flatMap(({ scripts = [], gitConfig }) =>
+    gitConfig ? [...scripts, gitConfig.path] : [],
+  );
+}
 
 function save(home: string, targets: Target[]): void {
   if (JSON.stringify(targets) === JSON.stringify(recordedTargets(home))) return;

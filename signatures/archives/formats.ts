@@ -1,4 +1,5 @@
 import type { NoticeReason } from '../limits.ts';
+import { cpioHeaderOf } from './cpio.ts';
 
 /** Takes a file piece by piece. It may keep the pieces, so their memory must not be used again. */
 export interface Sink {
@@ -13,11 +14,13 @@ export interface ArchiveVisitor {
   notice(reason: NoticeReason, name?: string): void;
   /** Counts inflated bytes. False once the file has expanded past its limit. */
   mayExpand(bytes: number): boolean;
+  /** Hears that a zip's members are packed by another method than deflate. */
+  onRareMethod?(): void;
 }
 
 /** As 7-Zip names them. */
-export type SevenZipFormat = 'xz' | 'zstd' | 'bzip2' | '7z' | 'rar' | 'rar5' | 'ar' | 'rpm' | 'cpio' | 'cab';
-export type ArchiveFormat = 'gzip' | 'zip' | 'tar' | 'git' | SevenZipFormat | 'unsupported';
+export type SevenZipFormat = 'xz' | 'zstd' | 'bzip2' | '7z' | 'rar' | 'rar5' | 'ar' | 'rpm' | 'lzma' | 'cab';
+export type ArchiveFormat = 'gzip' | 'zip' | 'tar' | 'cpio' | 'git' | SevenZipFormat | 'unsupported';
 
 const SNIFF_LENGTH = 512;
 /** An executable jar or a Python zipapp is a launch script and then a zip. */
@@ -49,8 +52,8 @@ const SIGNATURES: [format: ArchiveFormat, offset: number, signature: string][] =
   ['unsupported', 0, 'LZIP\x01'],
 ];
 
-/** With the name that follows it, so that a text of digits is not taken for one. */
-const CPIO_HEADER = /^(07070[12][\da-f]{104}|070707[0-7]{70})[^\0]*\0/i;
+/** It has no mark: the usual settings, a dictionary of at least 64 KiB, a size that is unknown or credible, and a zero. */
+const LZMA_HEADER = /^5d0000(?!0000).{4}(f{16}|.{10}0{6})00/;
 
 /** How much of a file's start `formatOf` needs. */
 export function sniffLength(head: Buffer): number {
@@ -63,7 +66,8 @@ function isScript(head: Buffer): boolean {
 
 export function formatOf(head: Buffer): ArchiveFormat | undefined {
   if (isScript(head) && head.subarray(0, LONGEST_LAUNCH_SCRIPT).includes('\nPK\x03\x04')) return 'zip';
-  if (head[0] === 0x30 && head[1] === 0x37 && CPIO_HEADER.test(head.toString('latin1', 0, SNIFF_LENGTH))) return 'cpio';
+  if ((head[0] === 0x30 || head[0] === 0xc7) && cpioHeaderOf(head.subarray(0, SNIFF_LENGTH))) return 'cpio';
+  if (head[0] === 0x5d && LZMA_HEADER.test(head.toString('hex', 0, 14))) return 'lzma';
   return SIGNATURES.find(
     ([, offset, signature]) =>
       head[offset] === signature.charCodeAt(0) &&

@@ -1,5 +1,5 @@
 // Git bundles and packs. Objects are shown as they come, under their ids, since a path takes a history to work out.
-import type { ArchiveVisitor } from './formats.ts';
+import { type ArchiveVisitor, isArchive } from './formats.ts';
 import { bytesAt, type Held } from './held.ts';
 
 const TYPES = ['', 'commit', 'tree', 'blob', 'tag'];
@@ -9,11 +9,18 @@ const HEAD_BYTES = 16 * 1024 * 1024;
 const CACHED_BYTES = 64 * 1024 * 1024;
 /** An object is inflated whole. */
 const WHOLE_BYTES = 512 * 1024 * 1024;
+/** More than a rule sees on either side of a value. */
+const SEAM_BYTES = 2048;
+/** Rebuilding an object costs about this share of scanning it. */
+const REBUILDING_COST = 1 / 20;
+const BREAK = Buffer.from('\n');
 
 interface GitObject {
   /** Undefined for what is left of a delta whose base is not in the pack. */
   type: string | undefined;
   content: Buffer;
+  /** Of a delta: what it adds, and what stands around each of its seams. The rest was shown with its base. */
+  changed?: Buffer;
 }
 
 interface Packed {
@@ -23,9 +30,11 @@ interface Packed {
   end: number;
 }
 
+type Spend = (bytes: number, cost?: number) => void;
+
 class PastLimit extends Error {}
 
-function packedAt(pack: Held, start: number, idBytes: number, spend: (bytes: number) => void): Packed {
+function packedAt(pack: Held, start: number, idBytes: number, spend: Spend): Packed {
   const header = bytesAt(pack, start, 64);
   let at = 0;
   let byte = header.readUInt8(at++);
@@ -49,23 +58,31 @@ function packedAt(pack: Held, start: number, idBytes: number, spend: (bytes: num
 }
 
 /** Without the base, what the delta adds. */
-function applyDelta(delta: Buffer, base: Buffer | undefined, spend: (bytes: number) => void): Buffer {
+function applyDelta(delta: Buffer, base: Buffer | undefined, spend: Spend): Omit<GitObject, 'type'> {
   const parts: Buffer[] = [];
+  const changed: Buffer[] = [];
   let at = 0;
   for (let sizes = 0; sizes < 2; ) if (delta.readUInt8(at++) < 128) sizes++;
   while (at < delta.length) {
     const code = delta[at++]!;
     if (code < 128) {
       parts.push(delta.subarray(at, (at += code)));
+      changed.push(parts.at(-1)!);
       continue;
     }
     let [offset, length] = [0, 0];
     for (let bit = 0; bit < 4; bit++) if (code & (1 << bit)) offset += delta.readUInt8(at++) * 256 ** bit;
     for (let bit = 0; bit < 3; bit++) if (code & (16 << bit)) length += delta.readUInt8(at++) * 256 ** bit;
-    parts.push(base?.subarray(offset, offset + (length || 0x1_0000)) ?? Buffer.from('\n'));
+    const copied = base?.subarray(offset, offset + (length || 0x1_0000)) ?? BREAK;
+    parts.push(copied);
+    if (copied.length <= 2 * SEAM_BYTES) changed.push(copied);
+    else changed.push(copied.subarray(0, SEAM_BYTES), BREAK, copied.subarray(-SEAM_BYTES));
   }
-  spend(parts.reduce((sum, part) => sum + part.length, 0));
-  return Buffer.concat(parts);
+  spend(
+    parts.reduce((sum, part) => sum + part.length, 0),
+    REBUILDING_COST,
+  );
+  return { content: Buffer.concat(parts), changed: Buffer.concat(changed) };
 }
 
 export function readGitPack(pack: Held, visitor: ArchiveVisitor): void {
@@ -76,9 +93,9 @@ export function readGitPack(pack: Held, visitor: ArchiveVisitor): void {
   const cache = new Map<number, GitObject>();
   let cachedBytes = 0;
 
-  const spend = (bytes: number): void => {
+  const spend: Spend = (bytes, cost = 1) => {
     if (bytes > WHOLE_BYTES) visitor.notice('too-large');
-    if (bytes > WHOLE_BYTES || !visitor.mayExpand(bytes)) throw new PastLimit();
+    if (bytes > WHOLE_BYTES || !visitor.mayExpand(bytes * cost)) throw new PastLimit();
   };
   const read = (at: number): Packed => packedAt(pack, at, hash === 'sha1' ? 20 : 32, spend);
   function objectOf(at: number, packed?: Packed): GitObject {
@@ -90,7 +107,7 @@ export function readGitPack(pack: Held, visitor: ArchiveVisitor): void {
     const object =
       base === undefined
         ? { type: TYPES[kind], content: data }
-        : { type: from?.type, content: applyDelta(data, from?.content, spend) };
+        : { type: from?.type, ...applyDelta(data, from?.content, spend) };
     if ((cachedBytes += object.content.length) > CACHED_BYTES) {
       cache.clear();
       cachedBytes = object.content.length;
@@ -115,7 +132,9 @@ export function readGitPack(pack: Held, visitor: ArchiveVisitor): void {
   for (let left = head.readUInt32BE(start + 8), at = start + 12; left > 0; left--) {
     const object = next(at);
     if (!object) return;
-    const { type, content, end } = object;
+    const { type, content, changed, end } = object;
+    const shown = changed && !isArchive(content) ? changed : content;
+    if (changed && !visitor.mayExpand(shown.length)) return;
     const id = process
       .getBuiltinModule('node:crypto')
       .createHash(hash)
@@ -124,7 +143,7 @@ export function readGitPack(pack: Held, visitor: ArchiveVisitor): void {
       .digest('hex');
     offsets.set(id, at);
     const member = visitor.member(type ? `${type} ${id}` : 'a change to an earlier object');
-    member.write(content);
+    member.write(shown);
     member.end();
     at = end;
   }

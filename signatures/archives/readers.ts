@@ -1,3 +1,4 @@
+import { readCpio } from './cpio.ts';
 import type { ArchiveFormat, ArchiveVisitor, Sink } from './formats.ts';
 import { readGitPack } from './git-pack.ts';
 import { holding } from './held.ts';
@@ -11,6 +12,7 @@ export function readerOf(format: Exclude<ArchiveFormat, 'unsupported'>, visitor:
   if (format === 'gzip') return inflater('gzip', visitor);
   if (format === 'tar') return tarReader(visitor);
   if (format === 'zip') return holding((held) => readZip(held, visitor));
+  if (format === 'cpio') return holding((held) => readCpio(held, visitor));
   if (format === 'git') return holding((held) => readGitPack(held, visitor));
   return holding((held) => readWithSevenZip(format, held, visitor));
 }

@@ -23,7 +23,7 @@ const [SENT, TAKEN, CANCELLED] = [0, 1, 2];
 const SILENCE_MS = 60_000;
 /** An empty member costs about as much as this many bytes. */
 const MEMBER_BYTES = 1024;
-const ONE_STREAM = ['xz', 'zstd', 'bzip2'];
+const ONE_STREAM = ['xz', 'lzma', 'zstd', 'bzip2'];
 
 interface Unpacker {
   worker: Worker;

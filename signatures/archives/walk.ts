@@ -8,7 +8,7 @@ export interface Part {
   name: string;
   /** Set if it is an archive. */
   format: ArchiveFormat | undefined;
-  /** The archives around it, outermost first. */
+  /** The archives around it, outermost first. A zip of a rare method counts as `7z`. */
   within: ArchiveFormat[];
 }
 
@@ -51,8 +51,14 @@ export function walkParts(visitor: PartVisitor): Sink {
       visitor.notice(format === 'unsupported' ? format : 'too-deep');
       return undefined;
     }
-    const member = (inner = name): Sink => partNamed(inner, [...within, format!]);
-    return readerOf(format!, { member, mayExpand, notice: (reason) => visitor.notice(reason) });
+    let around = format!;
+    const member = (inner = name): Sink => partNamed(inner, [...within, around]);
+    return readerOf(format!, {
+      member,
+      mayExpand,
+      onRareMethod: () => (around = '7z'),
+      notice: (reason) => visitor.notice(reason),
+    });
   }
   const partNamed = (name: string, within: ArchiveFormat[]): Sink =>
     sniffing((format) => {

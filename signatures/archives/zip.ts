@@ -26,7 +26,10 @@ interface Entry {
 export function readZip(zip: Held, visitor: ArchiveVisitor): void {
   const { entries, complete } = readIndex(zip);
   const isUnusual = ({ method, encrypted }: Entry): boolean => !encrypted && method !== STORED && method !== DEFLATED;
-  if (complete && entries.some(isUnusual)) return readWithSevenZip('zip', zip, visitor);
+  if (complete && entries.some(isUnusual)) {
+    visitor.onRareMethod?.();
+    return readWithSevenZip('zip', zip, visitor);
+  }
   if (!complete) visitor.notice('damaged');
   for (const entry of entries) readEntry(zip, entry, visitor);
 }

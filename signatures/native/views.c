@@ -41,7 +41,8 @@ bool is_archive(Text text) {
          HAS_AT(text, 0, "# v2 git bundle\n") || HAS_AT(text, 0, "# v3 git bundle\n") ||
          HAS_AT(text, 0, "PACK\0\0\0\2") || HAS_AT(text, 0, "\x50\x2a\x4d\x18") || HAS_AT(text, 0, "!<arch>\ndebian") ||
          HAS_AT(text, 0, "\xed\xab\xee\xdb") || HAS_AT(text, 0, "MSCF\0\0\0\0") || HAS_AT(text, 0, "\x04\x22\x4d\x18") ||
-         HAS_AT(text, 0, "LZIP\1") || HAS_AT(text, 0, "07070") || is_script_with_zip(text);
+         HAS_AT(text, 0, "LZIP\1") || HAS_AT(text, 0, "07070") || HAS_AT(text, 0, "\xc7\x71") ||
+         HAS_AT(text, 0, "]\0\0") || is_script_with_zip(text);
 }
 
 // UTF-16

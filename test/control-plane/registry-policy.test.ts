@@ -22,6 +22,7 @@ import {
   skopeoClient,
 } from '../support/registry.ts';
 import { PACKAGE_TYPES, packageOfType } from '../support/packages.ts';
+import { mustRun } from '../support/run.ts';
 import { sampleToken, showsPartOf, TOKEN_RULE } from '../support/samples.ts';
 import { withSites } from '../support/site.ts';
 
@@ -276,6 +277,10 @@ onSqlite(
       t.regex((await put(type, (await packageOfType(type, MALWARE))[2])).text, /holds malware/, type);
       t.is((await put(type, (await packageOfType(type))[2])).status, 201);
     }
+    const cwd = folderWith({ m: MALWARE.repeat(50) });
+    await mustRun('sh', ['-c', '(echo a | bzip2; bzip2 -c m) >streams && 7z a -mm=lzma lzma.zip m'], { cwd });
+    for (const name of ['streams', 'lzma.zip'])
+      t.regex((await put(name, readFileSync(join(cwd, name)))).text, /holds malware/, name);
 
     const { settings } = site.services;
     const configured = settings.FORGEWARD_CLAMD;

@@ -38,6 +38,44 @@ onBoth('a personal token is shown once, listed for its user alone, and revoked a
   t.is((await user.api('GET', '/users/me/tokens')).body.tokens.length, 1);
 });
 
+onBoth(
+  'a token mints nothing longer-lived than itself, passes refusals on, and takes its line with it',
+  async (t, site) => {
+    const { owner, path } = await site.createOrg();
+    const minter = asking(['*']);
+    const oneDay = await site.asUser(owner, ['*'], 1);
+    for (const route of ['/users/me/tokens', '/auth/tokens', `${path}/tokens`, `${path}/oauth-clients`]) {
+      t.regex((await oneDay('POST', route, { ...minter, ttl_days: 2 })).body.detail, /at most 1,/);
+      t.is(daysOf(await oneDay('POST', route, minter)), 1);
+    }
+
+    await owner.api('PATCH', path, { max_pat_lifetime_days: 30 });
+    const child = (await owner.api('POST', '/users/me/tokens', { ...minter, ttl_days: 7 })).body;
+    site.clock.advance(6 * DAY_MS);
+    const rotated = await site.withToken(child.token)('POST', '/users/me/tokens', minter);
+    t.is(daysOf(rotated), 7);
+    for (const { token } of [child, rotated.body]) t.is(await statusOf(site.withToken(token)('GET', path)), 403);
+
+    const fresh = await site.asUser(owner, ['*'], 30);
+    const first = (await fresh('POST', '/users/me/tokens', minter)).body;
+    const second = (await site.withToken(first.token)('POST', `${path}/tokens`, minter)).body;
+    const client = (await site.withToken(second.token)('POST', `${path}/oauth-clients`, minter)).body;
+    await fresh('DELETE', `${path}/tokens/${second.id}`);
+    const { tokens: listed } = (await fresh('GET', '/users/me/tokens')).body;
+    t.like(
+      listed.find(({ id }) => id === rotated.body.id),
+      { minted_with: child.id },
+    );
+    t.deepEqual(listed.find(({ id }) => id === first.id).minted, [{ kind: 'oauth_client', id: client.id, name: 'ci' }]);
+    t.is(await statusOf(grant(site, formOf(client))), 200);
+    const rule = { name: 'All', issuer: 'runner', subject: '*', role: 'owner' };
+    t.is(await statusOf(site.withToken(first.token)('POST', `${path}/federation-rules`, rule)), 201);
+    t.is(await statusOf(fresh('DELETE', `/users/me/tokens/${first.id}?cascade=true`)), 204);
+    t.deepEqual((await fresh('GET', `${path}/federation-rules`)).body.federation_rules, []);
+    t.is(await statusOf(grant(site, formOf(client))), 401);
+  },
+);
+
 onSqlite('each route has its lifetimes, and makes nothing wider than the caller', async (t, site) => {
   const { owner, path } = await site.createOrg();
   const narrow = await site.asUser(owner, ['tokens:manage', 'orgs:write']);
@@ -189,38 +227,3 @@ onSqlite('while the forge is down the answer is 503, never access', async (t, si
   t.is(await statusOf(orgToken('POST', '/auth/tokens', asking())), 503);
   t.like(await grant(site, form), { status: 503, body: { error: 'temporarily_unavailable' } });
 });
-
-onBoth(
-  'a token mints nothing longer-lived than itself, passes refusals on, and takes its line with it',
-  async (t, site) => {
-    const { owner, path } = await site.createOrg();
-    const minter = asking(['*']);
-    const oneDay = await site.asUser(owner, ['*'], 1);
-    for (const route of ['/users/me/tokens', '/auth/tokens', `${path}/tokens`, `${path}/oauth-clients`]) {
-      t.regex((await oneDay('POST', route, { ...minter, ttl_days: 2 })).body.detail, /at most 1,/);
-      t.is(daysOf(await oneDay('POST', route, minter)), 1);
-    }
-
-    await owner.api('PATCH', path, { max_pat_lifetime_days: 30 });
-    const child = (await owner.api('POST', '/users/me/tokens', { ...minter, ttl_days: 7 })).body;
-    site.clock.advance(6 * DAY_MS);
-    const rotated = await site.withToken(child.token)('POST', '/users/me/tokens', minter);
-    t.is(daysOf(rotated), 7);
-    for (const { token } of [child, rotated.body]) t.is(await statusOf(site.withToken(token)('GET', path)), 403);
-
-    const fresh = await site.asUser(owner, ['*'], 30);
-    const first = (await fresh('POST', '/users/me/tokens', minter)).body;
-    const second = (await site.withToken(first.token)('POST', `${path}/tokens`, minter)).body;
-    const client = (await site.withToken(second.token)('POST', `${path}/oauth-clients`, minter)).body;
-    await fresh('DELETE', `${path}/tokens/${second.id}`);
-    const { tokens: listed } = (await fresh('GET', '/users/me/tokens')).body;
-    t.like(
-      listed.find(({ id }) => id === rotated.body.id),
-      { minted_with: child.id },
-    );
-    t.deepEqual(listed.find(({ id }) => id === first.id).minted, [{ kind: 'oauth_client', id: client.id, name: 'ci' }]);
-    t.is(await statusOf(grant(site, formOf(client))), 200);
-    t.is(await statusOf(fresh('DELETE', `/users/me/tokens/${first.id}?cascade=true`)), 204);
-    t.is(await statusOf(grant(site, formOf(client))), 401);
-  },
-);

@@ -14,7 +14,12 @@ import { PROJECT_ROOT } from '../support/run.ts';
 export const DATABASE = 'database/forgeward.sqlite';
 export const ROOT_URL = 'http://forge.example';
 
-const KEY_FILES = ['shared/keys/keyring.json', 'shared/keys/runner-oidc.json', 'policy/fingerprint.key'];
+const KEY_FILES = [
+  'shared/keys/keyring.json',
+  'shared/keys/runner-oidc.json',
+  'shared/keys/builder/2.json',
+  'policy/fingerprint.key',
+];
 const PHRASE = 'These keys were made for a test and guard nothing.';
 const CIPHER = ['aes-256-ctr', createHash('sha256').update(PHRASE).digest(), Buffer.alloc(16)];
 

@@ -43,12 +43,12 @@ const serve = (t, env) => startServe(t, gitea.home, { NODE_EXTRA_CA_CERTS: autho
 
 test.before(async () => {
   await once(proxy.listen(0, '127.0.0.1').unref(), 'listening');
-  const webhook = {
+  const general = {
+    PROXY_ENABLED: 'true',
     PROXY_URL: `http://127.0.0.1:${proxy.address().port}`,
-    PROXY_HOSTS: '*.test,*.test:*',
-    ALLOWED_HOST_LIST: 'external,*.test',
+    PROXY_HOSTS: '*.test,localhost',
   };
-  [gitea, { main }] = await Promise.all([startGitea({ settings: { webhook } }), copyOfCheckout()]);
+  [gitea, { main }] = await Promise.all([startGitea({ settings: { proxy: general } }), copyOfCheckout()]);
   root = `http://127.0.0.1:${await freePort()}`;
   authority = join(scratchFolder(), 'authority.pem');
   writeFileSync(authority, readFileSync(rootPath));
@@ -124,10 +124,11 @@ test.serial(
     const reached = [];
     const { host } = loadSettings(gitea.home).server.FORGEWARD_INTAKE_LISTEN;
     const service = createServer((request, response) => response.end(String(reached.push(request.url))));
-    await once(service.listen(0, host).unref(), 'listening');
+    await once(service.listen(0, '0.0.0.0').unref(), 'listening');
     const other = await gitea.createRepository('hooked');
     for (const url of [
       `http://${host}:${service.address().port}/`,
+      `http://LOCALHOST:${service.address().port}/`,
       'http://plain.test/hook',
       'https://secure.test/hook',
     ]) {
@@ -203,15 +204,17 @@ test.serial("the forge's user cannot disable the dispatcher, and without it the 
   const server = await serve(t);
   const throughRoot = await workingCopy(gitea.cloneUrl('acme/app').replace(/:\d+\//, `:${new URL(root).port}/`));
   await throughRoot.commit({ b: '1' });
-  for (const damage of [
-    ['chmod', 'a-x', join(dispatcher, 'update')],
-    ['rm', '-r', dispatcher],
-  ]) {
-    await mustRun(damage[0], damage.slice(1));
-    t.regex((await throughRoot.push('HEAD:refs/heads/new')).output, /its hook has been switched off/);
+  for (const damage of ['chmod a-x update', 'chmod -R o-rwx .', 'sed -i /hooksPath/Id ../.gitconfig', 'rm -r "$PWD"']) {
+    await mustRun('sh', [
+      '-c',
+      `cd "$0" && ${damage} && chown nobody "$1"`,
+      dispatcher,
+      join(gitea.gitHome, '.gitconfig'),
+    ]);
+    t.regex((await throughRoot.push('HEAD:refs/heads/new')).output, /its hook has been switched off/, damage);
+    await eventually(() => server.log().includes('so git skips the scan'));
+    t.like(await forgeward('install', '--hook-only'), { code: 0 });
   }
-  await eventually(() => server.log().includes('so git skips the scan'));
-  t.like(await forgeward('install'), { code: 0 });
   t.like(await throughRoot.push('HEAD:refs/heads/new'), { code: 0 });
 });
 

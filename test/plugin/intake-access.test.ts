@@ -17,8 +17,8 @@ for (const [name, text, keys, proxy] of [
   ],
   [
     'a general proxy',
-    '[proxy]\nPROXY_ENABLED = true\nPROXY_URL = http://gate\nPROXY_HOSTS = *.example.com\n',
-    [INTAKE, '*.example.com,*.example.com:*', 'external,*.example.com'],
+    '[proxy]\nPROXY_ENABLED = true\nPROXY_URL = http://gate\nPROXY_HOSTS = *.a\n',
+    [INTAKE, '*.[aA],*.[aA]:*', 'external,*.a'],
     'http://gate',
   ],
 ]) {

@@ -39,8 +39,10 @@ test("an operator's override stays with its repository or organisation, whoever 
   await Promise.all([create('acme', 'app'), create('team', 'lib')]);
   const names = ['acme/renamed', 'crew/lib', 'acme/app', 'team/lib'];
   t.deepEqual(await Promise.all(names.map(isLetThrough)), [true, true, false, false]);
+  t.regex((await gitea.forgeward('override', 'list')).stdout, /acme\/renamed[^]*crew\/\*/);
 
   await api.call('DELETE', '/repos/acme/renamed');
   await create('acme', 'renamed');
   t.false(await isLetThrough('acme/renamed'));
+  t.regex((await gitea.forgeward('override', 'list')).stdout, /acme\/app \(gone\)/);
 });

@@ -14,20 +14,20 @@ export interface Parts {
   fault?: string;
 }
 
-/** Distributions ship clamd without RAR. */
-const CLOSED_TO_CLAMD = new Set<ArchiveFormat | undefined>(['ar', 'rpm', 'zstd', 'rar', 'rar5']);
+/** Of xz, bzip2 and 7-Zip it opens only some kinds, and says nothing of the others. */
+const isClosed = (format?: ArchiveFormat): boolean => format !== undefined && !['gzip', 'tar', 'zip'].includes(format);
 
 const [folder, room] = process.argv.slice(2) as [string, string];
 const parts: Parts = { files: 0, bytes: 0, largest: 0, unpacked: [] };
 let roomLeft = Number(room);
 
 const walk = walkParts({
-  opens: ({ format }) => format !== 'git',
+  opens: () => true,
   notice(reason) {
     if (leavesUnread(reason)) parts.fault ??= `a part of it is unread (${NOTICE_TEXTS[reason]})`;
   },
   take({ format, within }) {
-    const isHidden = CLOSED_TO_CLAMD.has(within.at(-1)) && !CLOSED_TO_CLAMD.has(format);
+    const isHidden = isClosed(within.at(-1)) && !isClosed(format);
     const path = join(folder, String(parts.files++));
     const file = isHidden ? openSync(path, 'wx') : undefined;
     if (isHidden) parts.unpacked.push(path);

@@ -18,3 +18,6 @@ export interface Scanner {
 
 /** A scanner could not run. The message may be shown to clients and logged. */
 export class ScannerDown extends Error {}
+
+/** The upload is no package of its type, so trying again cannot help. */
+export class Malformed extends ScannerDown {}

@@ -114,7 +114,21 @@ for (const [path, content, pins, why] of [
   ],
   ['pyproject.toml', '[tool.poetry.dependencies]\npython="^3"\na="1.0"\nb={path="b"}', 'a@1.0', /^indirect/],
   ['Pipfile', '[packages]\na="==1.0"\nb="*"', 'a@1.0', /of b$/],
-  ['setup.py', 'setup(install_requires=["a==1.0", "b"])', 'a@1.0', /^no lockfile/],
+  ['setup.py', 'setup(install_requires=["a==1.0", "b"])', 'a@1.0', /of b$/],
+  ['Requirements.txt', 'a==1.0\n-r missing.txt', 'a@1.0', /^no lockfile/],
+  ['environment.yml', 'dependencies:\n  - pip:\n    - a==1.0\n', 'a@1.0', /^no lockfile/],
+  [
+    'build.gradle',
+    "dependencies {\n// api 'g:a:0.1'\napi group: 'g', name: 'a', version: '1.0'\n}",
+    'g:a@1.0',
+    /^no lockfile/,
+  ],
+  [
+    'Directory.Build.props',
+    '<!-- <PackageReference Include="B" Version="1" /> --><PackageReference Include="A"><Version>1.0</Version>',
+    'A@1.0',
+    /^indirect/,
+  ],
   ['Cargo.toml', '[dependencies]\na="=1.0.0"\nb={version="1.0.0"}', 'a@1.0.0', /of b$/],
   ['composer.json', '{"require":{"php":">=8","v/a":"1.0.0","v/b":"^1"}}', 'v/a@1.0.0', /of v\/b$/],
   ['package.json', manifestOf({ x: 'npm:a@1.0.0', y: 'workspace:*', b: 'github:o/b' }), 'a@1.0.0', /of b$/],
@@ -129,3 +143,36 @@ for (const [path, content, pins, why] of [
     t.regex(uncovered[0].why, why);
   });
 }
+
+ava('a lockfile speaks for its own manifest and workspace, and for no other', (t) => {
+  const locked = [
+    {
+      source: { path: 'package-lock.json' },
+      packages: [{ package: { ecosystem: 'npm', name: 'a', version: '2.0.0' } }],
+    },
+  ];
+  const { pinned, uncovered } = compareWithManifests(
+    folderWith({
+      'package.json': JSON.stringify({ workspaces: ['./packages/*'], dependencies: { a: '1.0.0' } }),
+      'packages/one/package.json': JSON.stringify({ name: 'one', dependencies: { a: '^2', two: '*' } }),
+      'packages/two/package.json': '{"name":"two"}',
+      'legacy/package.json': manifestOf({ a: '~0.0.8', two: '1.0.0' }),
+      'py/requirements.txt': '-c constraints.txt\nflask\n',
+      'py/constraints.txt': 'flask==1.0\n',
+      'py/setup.py': 'setup(install_requires=["Flask>=0.5", "other"])',
+      'docs/system-requirements.txt': 'Hardware\nAt least two cores.\n',
+    }),
+    locked,
+  );
+  t.deepEqual(
+    uncovered.map(({ subject, packages }) => [subject, packages]),
+    [
+      ['legacy/package.json', ['a']],
+      ['py/setup.py', ['other']],
+    ],
+  );
+  t.deepEqual(
+    pinned.flatMap(({ packages }) => packages.map((one) => one.package.name)),
+    ['two', 'flask'],
+  );
+});
