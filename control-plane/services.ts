@@ -1,13 +1,12 @@
+import type { Feature } from './feature.ts';
 import { join, resolve } from 'node:path';
-import { ForgeDirectory } from '../plugin/directory.ts';
+import type { ForgeDirectory } from '../plugin/directory.ts';
 import type { ForgeApi } from '../plugin/api.ts';
-import { type Clock, systemClock } from './core/clock.ts';
-import { connectForge } from './core/forge-connection.ts';
+import type { Clock } from './core/clock.ts';
 import { Keyring } from './core/keyring.ts';
-import { createLog, type Log } from './core/log.ts';
+import type { Log } from './core/log.ts';
 import type { ServerSettings } from './core/settings.ts';
-import { connectMysql, connectSqlite } from './database/connect.ts';
-import { Database } from './database/database.ts';
+import type { Database } from './database/database.ts';
 
 export const API_PATH = '/_app/api/v1';
 
@@ -26,6 +25,8 @@ export interface Services {
   /** The native API as our site-admin service account. Names in its paths may have changed hands: see `orgs/tenants.ts`. */
   forge: ForgeApi;
   directory: ForgeDirectory;
+  /** Through their extension points a lower area reaches a higher one. */
+  features: Feature[];
 }
 
 export function sharedDirOf(home: string, settings: ServerSettings): string {
@@ -34,30 +35,6 @@ export function sharedDirOf(home: string, settings: ServerSettings): string {
 
 export function openKeyring(home: string, settings: ServerSettings): Keyring {
   return new Keyring(join(sharedDirOf(home, settings), 'keys'));
-}
-
-/** Does not migrate. Close with `services.db.close()`. */
-export async function openServices(
-  home: string,
-  settings: ServerSettings,
-  { clock = systemClock, log = createLog(settings.FORGEWARD_LOG_LEVEL) }: { clock?: Clock; log?: Log } = {},
-): Promise<Services> {
-  const { FORGEWARD_DATABASE_URL: url, FORGEWARD_LISTEN: listen } = settings;
-  const keyring = openKeyring(home, settings);
-  const forge = connectForge(settings, keyring);
-  const host = listen.host.includes(':') ? `[${listen.host}]` : listen.host;
-  return {
-    home,
-    sharedDir: sharedDirOf(home, settings),
-    rootUrl: settings.FORGEWARD_ROOT_URL ?? `http://${host}:${listen.port}`,
-    settings,
-    clock,
-    log,
-    db: new Database(url ? connectMysql(url) : await connectSqlite(join(home, 'database', 'forgeward.sqlite'))),
-    keyring,
-    forge,
-    directory: new ForgeDirectory(forge),
-  };
 }
 
 /** State that a feature keeps in memory: one for each control plane, made on first use. */

@@ -200,3 +200,12 @@ export async function imageBlobs(api: ForgeApi, owner: string, image: string, pa
   }
   return [...blobs];
 }
+
+/** `git.example.org/acme/web:1.2`, `acme/web` and `web` are one image of `acme`. */
+export function imageOf(given: string, slug: string): { image: string; tag?: string } {
+  const [, name = given, tag] = /^(.+):([\w.-]+)$/.exec(given) ?? [];
+  const parts = name.toLowerCase().split('/');
+  const ownerAt = /[.:]|^localhost$/.test(parts[0]!) && parts[1] === slug ? 1 : 0;
+  const isOwned = parts[ownerAt] === slug && parts.length > ownerAt + 1;
+  return { image: parts.slice(isOwned ? ownerAt + 1 : 0).join('/'), tag };
+}

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { damagedFilesWarning } from '../../hooks/spool.ts';
 import { intakeSpoolOf } from '../intake/spool.ts';
-import type { DoctorCheck } from '../setup/checks.ts';
+import type { DoctorCheck } from '../core/doctor-check.ts';
 import { accessSpoolOf } from './spool.ts';
 
 export const accessSpoolCheck: DoctorCheck = ({ home }) =>

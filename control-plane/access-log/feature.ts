@@ -1,3 +1,4 @@
+import { accessSource } from './siem-source.ts';
 import { Op } from 'sequelize';
 import type { Feature } from '../feature.ts';
 import { accessBatches } from '../migrations/0007-access-log.ts';
@@ -19,6 +20,7 @@ const expireEvents: RetentionRule = {
 
 export const accessLogFeature: Feature = {
   name: 'Access log',
+  siemSource: accessSource,
   description: "Every request to an organisation's package and container registry.",
   routes: [listAccessLog, listAccessLogForOperator],
   retention: [expireEvents, expire(accessBatches, { by: 'stored_at', org: null, days: 30 })],

@@ -1,11 +1,9 @@
-import { AsyncLocalStorage } from 'node:async_hooks';
+import { auditWitness } from '../http/idempotency.ts';
 import { auditChains } from '../migrations/0001-core.ts';
 import { signedAuditEvents } from '../migrations/0002-jobs.ts';
 import type { Services } from '../services.ts';
-import { wakeSiemEndpoints } from '../siem/forwarding.ts';
 import { type AuditEvent, BEFORE_FIRST_EVENT, hashOfEvent, signatureOf } from './chain.ts';
 import { sealUpTo } from './seal.ts';
-import { auditSource } from './siem-source.ts';
 
 export const OPERATOR_CHAIN = 0;
 /** For what the service does by itself. */
@@ -20,9 +18,6 @@ export interface AuditEntry {
   /** Never a credential. */
   fields: Record<string, unknown>;
 }
-
-/** Told of each event that work in its scope records, inside the event's transaction. What it throws undoes the change. */
-export const auditWitness = new AsyncLocalStorage<(actor: string) => Promise<void>>();
 
 /** Adds an event to its chain. It must share the transaction of the change that it records, and should come last in it. */
 export async function recordAudit(
@@ -52,7 +47,7 @@ export async function recordAudit(
   const hash = hashOfEvent(content);
   const event = await db.of(signedAuditEvents).create({ ...content, hash, signature: signatureOf(keyring, hash) });
   await chains.update({ id }, { sequence: event.sequence, hash: event.hash });
-  if (orgId !== null) await wakeSiemEndpoints(services, orgId, auditSource);
+  if (orgId !== null) for (const feature of services.features) await feature.onAuditEvent?.(services, orgId);
   db.afterCommit(() => sealUpTo(services, event));
   return event;
 }

@@ -1,7 +1,6 @@
 import { z } from 'zod';
 import { coalesce } from '../core/coalesce.ts';
 import { defineRoute } from '../http/route.ts';
-import { catchUpWithPushes } from '../push-protection/drain.ts';
 import { perServices } from '../services.ts';
 import { OPERATOR_CHAIN } from './record.ts';
 import { auditPageSchema, auditQuery, verificationSchema } from './schemas.ts';
@@ -22,7 +21,7 @@ export const listOrgAudit = defineRoute({
   query: auditQuery,
   responses: { 200: auditPageSchema },
   async handle({ org, query }, services) {
-    await catchUpWithPushes(services);
+    for (const feature of services.features) await feature.beforeAuditRead?.(services);
     return { status: 200, body: await listAuditEvents(services, org.id, query) };
   },
 });
@@ -49,7 +48,7 @@ export const listOperatorAudit = defineRoute({
   query: auditQuery,
   responses: { 200: auditPageSchema },
   async handle({ query }, services) {
-    await catchUpWithPushes(services);
+    for (const feature of services.features) await feature.beforeAuditRead?.(services);
     return { status: 200, body: await listAuditEvents(services, OPERATOR_CHAIN, query) };
   },
 });

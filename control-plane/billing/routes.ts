@@ -5,7 +5,7 @@ import { timestamp } from '../http/schemas.ts';
 import { customers, invoices } from '../migrations/0010-partners.ts';
 import { byId, OPERATOR } from '../partners/access.ts';
 import { given } from '../partners/fields.ts';
-import { requireMinter } from '../tokens/minting.ts';
+import { requireMinter } from '../http/authorize.ts';
 import { describeInvoice, recordCreditNote, recordInvoice } from './invoices.ts';
 import { billingSchema, invoiceFilters, invoiceSchema, newCreditNoteSchema, newInvoiceSchema } from './schemas.ts';
 import { describeBilling, renewBillingLink } from './service.ts';

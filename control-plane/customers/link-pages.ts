@@ -4,10 +4,11 @@ import { addressLimit } from '../http/limits.ts';
 import { PROBLEM_TYPES } from '../http/problems.ts';
 import { RateMeter } from '../http/rate-limit.ts';
 import { asProblem } from '../http/send.ts';
-import { type Org, tenantById } from '../orgs/tenants.ts';
+import type { Org } from '../http/route.ts';
+import { tenantById } from '../orgs/tenants.ts';
 import type { Services } from '../services.ts';
 import { alert, html, type Page, sendPage } from './html.ts';
-import { findLink, LINK_PATHS, type Link, type Purpose } from './links.ts';
+import { findLink, type Link, LINK_PATHS, type Purpose } from './links.ts';
 
 export type Form = Record<string, string | undefined>;
 

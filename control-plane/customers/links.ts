@@ -4,10 +4,10 @@ import { DAY_MS, later } from '../core/clock.ts';
 import type { RowOf } from '../database/table.ts';
 import { queueMail, withdrawMail } from '../mail/service.ts';
 import { customerLinks } from '../migrations/0010-partners.ts';
-import type { Org } from '../orgs/tenants.ts';
+import type { Org } from '../http/route.ts';
 import { minuteOf } from '../partners/days.ts';
 import type { Services } from '../services.ts';
-import { hashCredential } from '../tokens/store.ts';
+import { hashCredential } from '../core/credentials.ts';
 
 export type Link = RowOf<typeof customerLinks>;
 export type Purpose = Link['purpose'];

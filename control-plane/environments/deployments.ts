@@ -2,7 +2,7 @@ import { Op } from 'sequelize';
 import type { z } from 'zod';
 import type { RowOf } from '../database/table.ts';
 import { readable, type RepoNamer, repoNamer, requireImageAccess, writable } from '../findings/access.ts';
-import { imageOf } from '../findings/names.ts';
+import { imageOf } from '../../plugin/packages.ts';
 import { pageOf } from '../http/paging.ts';
 import { invalidField, notFound } from '../http/problems.ts';
 import type { CallerByAccess } from '../http/route.ts';

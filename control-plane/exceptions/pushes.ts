@@ -1,10 +1,11 @@
 import { z } from 'zod';
 import { findingSchema, pushSchema } from '../../hooks/drain.ts';
 import type { ForgeRepository, ForgeUser } from '../../plugin/directory.ts';
-import { membershipOf } from '../http/authorize.ts';
+import { membershipOf } from '../orgs/membership.ts';
 import { notFound, Problem } from '../http/problems.ts';
 import { linkedPushEvents } from '../migrations/0013-console.ts';
-import { type Org, tenantById } from '../orgs/tenants.ts';
+import type { Org } from '../http/route.ts';
+import { tenantById } from '../orgs/tenants.ts';
 import { catchUpWithPushes } from '../push-protection/drain.ts';
 import type { Services } from '../services.ts';
 import type { Principal } from '../tokens/principal.ts';

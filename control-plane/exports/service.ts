@@ -5,7 +5,7 @@ import { isoOrNull } from '../http/schemas.ts';
 import { enqueue } from '../jobs/queue.ts';
 import { orgs } from '../migrations/0001-core.ts';
 import { dataExports } from '../migrations/0016-export-gaps.ts';
-import type { Org } from '../orgs/tenants.ts';
+import type { Org } from '../http/route.ts';
 import { API_PATH, type Services } from '../services.ts';
 import type { Principal } from '../tokens/principal.ts';
 import { exportJob, UNFINISHED } from './job.ts';

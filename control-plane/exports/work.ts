@@ -1,8 +1,8 @@
-import { ForgeError, type ForgeApi } from '../../plugin/api.ts';
+import { type ForgeApi, ForgeError } from '../../plugin/api.ts';
 import type { OrgRecords } from '../../plugin/records.ts';
 import { describeError } from '../core/log.ts';
 import type { ExportProgress } from '../migrations/0012-exports.ts';
-import type { Org } from '../orgs/tenants.ts';
+import type { Org } from '../http/route.ts';
 import type { Services } from '../services.ts';
 import type { Archive } from './archive.ts';
 

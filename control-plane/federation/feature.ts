@@ -1,6 +1,6 @@
 import type { Feature } from '../feature.ts';
 import { federationRules } from '../migrations/0003-credentials.ts';
-import { expireWithOrg } from '../retention/rule.ts';
+import { expireWithOrg } from '../retention/with-org.ts';
 import { federationRoutes } from './routes.ts';
 
 export const federationFeature: Feature = {

@@ -5,7 +5,7 @@ import { idParameter } from '../http/schemas.ts';
 import { federationRules } from '../migrations/0019-makers.ts';
 import { withOauthError } from '../oauth/errors.ts';
 import { refuseFederated } from '../sso/configure.ts';
-import { requireMinter } from '../tokens/minting.ts';
+import { requireMinter } from '../http/authorize.ts';
 import { accessToken, describeAccessToken } from '../tokens/schemas.ts';
 import { exchangeToken } from './exchange.ts';
 import type { FederationRule } from './matching.ts';

@@ -5,7 +5,7 @@ import { recordAudit } from '../audit/record.ts';
 import { SECOND_MS } from '../core/clock.ts';
 import { invalidField } from '../http/problems.ts';
 import { oauthProblem } from '../oauth/errors.ts';
-import type { Org } from '../orgs/tenants.ts';
+import type { Org } from '../http/route.ts';
 import type { Services } from '../services.ts';
 import { liveMaker } from '../tokens/maker.ts';
 import type { Principal } from '../tokens/principal.ts';

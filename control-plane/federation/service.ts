@@ -3,9 +3,9 @@ import type { ForgeRepository } from '../../plugin/directory.ts';
 import { recordAudit } from '../audit/record.ts';
 import { invalidField, notFound, Problem } from '../http/problems.ts';
 import { federationRules } from '../migrations/0019-makers.ts';
-import { imageOf } from '../findings/names.ts';
+import { imageOf } from '../../plugin/packages.ts';
 import type { Principal } from '../tokens/principal.ts';
-import type { Org } from '../orgs/tenants.ts';
+import type { Org } from '../http/route.ts';
 import type { Services } from '../services.ts';
 import { issuerUrl } from '../sso/schemas.ts';
 import { ssoProviderOf } from '../sso/service.ts';
@@ -13,7 +13,7 @@ import { recordOrigin } from '../tokens/lineage.ts';
 import { lockLiveOrg } from '../tokens/minting.ts';
 import type { FederationRule } from './matching.ts';
 import { revokeExchangedTokens } from './revoke.ts';
-import { RUNNER, type ruleInput } from './schemas.ts';
+import { type ruleInput, RUNNER } from './schemas.ts';
 import { warrantOf } from './warrant.ts';
 
 /** Every exchange reads them all. */

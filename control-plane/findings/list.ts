@@ -7,7 +7,7 @@ import { epssScores, findings, scanTargets } from '../migrations/0009-findings.t
 import type { Member } from '../orgs/repository-access.ts';
 import type { Services } from '../services.ts';
 import { readable, repoNamer } from './access.ts';
-import { imageOf } from './names.ts';
+import { imageOf } from '../../plugin/packages.ts';
 import type { findingQuery, findingSchema } from './schemas.ts';
 import { settingsOf } from './settings.ts';
 import { notAnalysed, rated, type Scanner, SEVERITIES, VERDICTS } from './terms.ts';

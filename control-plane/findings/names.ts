@@ -22,12 +22,3 @@ export const tagInput = z.string().regex(/^\w[\w.-]{0,127}$/, "expected an image
 export const imageInput = text(255)
   .regex(/^[\w.:/-]+$/, "expected an image's name, without its digest")
   .describe('Its name, with or without the registry, the organisation and a tag');
-
-/** `git.example.org/acme/web:1.2`, `acme/web` and `web` are one image of `acme`. */
-export function imageOf(given: string, slug: string): { image: string; tag?: string } {
-  const [, name = given, tag] = /^(.+):([\w.-]+)$/.exec(given) ?? [];
-  const parts = name.toLowerCase().split('/');
-  const ownerAt = /[.:]|^localhost$/.test(parts[0]!) && parts[1] === slug ? 1 : 0;
-  const isOwned = parts[ownerAt] === slug && parts.length > ownerAt + 1;
-  return { image: parts.slice(isOwned ? ownerAt + 1 : 0).join('/'), tag };
-}

@@ -14,7 +14,7 @@ import { isSbom, MAX_REPORT_BYTES, type ReadOptions, type Report, ReportError } 
 import type { Services } from '../services.ts';
 import { requireImageAccess, writable } from './access.ts';
 import { OWN_TOOL_PREFIX, recordReport } from './ingest.ts';
-import { imageOf } from './names.ts';
+import { imageOf } from '../../plugin/packages.ts';
 import { type scanQuery, type scanSchema, wrapperSchema } from './schemas.ts';
 import { settingsOf } from './settings.ts';
 import type { Scanner, Target } from './terms.ts';

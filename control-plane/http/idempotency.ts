@@ -1,14 +1,13 @@
 // A POST that is repeated with the same Idempotency-Key is carried out once, and answered alike each time.
+import { AsyncLocalStorage } from 'node:async_hooks';
 import { createHash, hkdfSync, randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Request } from 'express';
-import { auditWitness } from '../audit/record.ts';
 import { DAY_MS, MINUTE_MS, SECOND_MS } from '../core/clock.ts';
 import { seal, unseal } from '../core/keyring.ts';
 import { keyedRequests } from '../migrations/0018-idempotency.ts';
 import { expire } from '../retention/rule.ts';
 import type { Services } from '../services.ts';
-import { presentedCredential } from '../tokens/authenticate.ts';
 import type { Principal } from '../tokens/principal.ts';
 import { digestOfBody } from './body.ts';
 import { invalidField, Problem, unavailable } from './problems.ts';
@@ -29,7 +28,12 @@ export function takesIdempotencyKey({ method, access }: Route): boolean {
 
 export async function onceForKey(
   services: Services,
-  { route, request, principal }: { route: Route; request: Request; principal?: Principal },
+  {
+    route,
+    request,
+    principal,
+    credential,
+  }: { route: Route; request: Request; principal?: Principal; credential: string },
   handle: () => Promise<Reply>,
 ): Promise<Reply> {
   const key = request.get('Idempotency-Key');
@@ -37,7 +41,7 @@ export async function onceForKey(
   if (!KEY_PATTERN.test(key)) throw invalidField('Idempotency-Key', 'must be 1 to 255 printable ASCII characters');
 
   // An answer may hold a credential. We keep only the hash of the caller's, so what is stored cannot open it.
-  const sealingKey = Buffer.from(hkdfSync('sha256', presentedCredential(request)!, key, 'idempotency', 32));
+  const sealingKey = Buffer.from(hkdfSync('sha256', credential, key, 'idempotency', 32));
   const digest = async (): Promise<string> => `${request.originalUrl} ${await digestOfBody(route, request)}`;
   const ours = {
     key_hash: createHash('sha256').update(`${principal.tokenId} ${key}`).digest('hex'),
@@ -107,3 +111,6 @@ async function attempt(
     isUnderWay = false;
   }
 }
+
+/** Told of each event that work in its scope records, inside the event's transaction. What it throws undoes the change. */
+export const auditWitness = new AsyncLocalStorage<(actor: string) => Promise<void>>();

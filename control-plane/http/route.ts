@@ -1,7 +1,6 @@
 import type { Request, Response } from 'express';
 import type { z } from 'zod';
 import type { ForgeUser, Role } from '../../plugin/directory.ts';
-import type { Org } from '../orgs/tenants.ts';
 import type { Services } from '../services.ts';
 import type { Principal } from '../tokens/principal.ts';
 import type { Scope } from '../tokens/scopes.ts';
@@ -13,6 +12,20 @@ export type Audit = (action: string, fields: Record<string, unknown>) => Promise
 interface Caller {
   principal: Principal;
   audit: Audit;
+}
+
+/** An organisation of the forge, with its settings here. */
+export interface Org {
+  id: number;
+  slug: string;
+  display_name: string;
+  billing_contact: string | null;
+  retention_days: number;
+  legal_hold: boolean;
+  max_pat_lifetime_days: number | null;
+  seat_count: number;
+  created_at: Date;
+  deleted_at: Date | null;
 }
 
 interface InOrg extends Caller {

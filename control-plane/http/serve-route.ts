@@ -1,10 +1,11 @@
+import { authenticate, presentedCredential } from '../tokens/authenticate.ts';
 import type { Request, Response } from 'express';
 import { recordAudit } from '../audit/record.ts';
 import { nameRoute } from '../monitoring/requests.ts';
 import type { Services } from '../services.ts';
-import { authenticate } from '../tokens/authenticate.ts';
 import type { Principal } from '../tokens/principal.ts';
-import { membershipOf, requireAccess, requireScope } from './authorize.ts';
+import { membershipOf } from '../orgs/membership.ts';
+import { requireAccess, requireScope } from './authorize.ts';
 import { onceForKey } from './idempotency.ts';
 import { readInput } from './input.ts';
 import { addressLimit, orgLimit, tokenLimit } from './limits.ts';
@@ -26,7 +27,8 @@ export async function serveRoute(
   try {
     const caller = await admit(services, route, request, meter);
     const input = await readInput(route, request, response);
-    const { status, headers, body } = await onceForKey(services, { route, request, principal: caller.principal }, () =>
+    const call = { route, request, principal: caller.principal, credential: presentedCredential(request) ?? '' };
+    const { status, headers, body } = await onceForKey(services, call, () =>
       route.handle({ ...caller, ...input, request, response }, services),
     );
     if (response.headersSent) return;

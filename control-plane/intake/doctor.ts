@@ -4,7 +4,7 @@ import { faultOfHook } from '../../plugin/events/system-hook.ts';
 import type { Check } from '../../plugin/install/doctor.ts';
 import { forgeEvents } from '../migrations/0005-webhooks.ts';
 import type { Services } from '../services.ts';
-import type { DoctorCheck } from '../setup/checks.ts';
+import type { DoctorCheck } from '../core/doctor-check.ts';
 import { TEST_EVENT } from '../webhooks/deliver.ts';
 import { INTAKE_GREETING, intakeUrlOf } from './address.ts';
 import { hookUrlOf, ourHooks } from './registration.ts';

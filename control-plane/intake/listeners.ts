@@ -1,17 +1,8 @@
-import { isParsedType, type ParsedType, type Payload, parsePayload } from '../../plugin/events/payloads.ts';
+import { isParsedType, type ParsedType, parsePayload } from '../../plugin/events/payloads.ts';
 import type { Feature } from '../feature.ts';
 import { defineJobKind, type JobKind } from '../jobs/kind.ts';
 import { forgeEvents } from '../migrations/0005-webhooks.ts';
 import type { Services } from '../services.ts';
-
-/**
- * A listener runs in a job, after the event is stored, and may ask the forge. It gets events of users and organisations
- * alike, in any order and at least once; when one listener throws, all are called again. The forge drops events while
- * we are down, so a listener only hastens what `reconcile` would find.
- */
-export type ForgeEventListeners = {
-  [Type in ParsedType]?: (payload: Payload<Type>, services: Services) => Promise<unknown>;
-};
 
 export interface Announcer {
   job: JobKind<{ eventId: number }>;

@@ -34,3 +34,11 @@ export interface Interceptor {
   /** Gives the forge's answer, changed or not, or one of its own. A thrown `Problem` is answered too. */
   handle(exchange: Exchange): Promise<Answer>;
 }
+
+export function plainAnswer(status: number, type: string, body: string): Answer {
+  const headers = { 'content-type': type, 'content-length': Buffer.byteLength(body), 'cache-control': 'no-store' };
+  return { status, headers: { ...headers, 'x-content-type-options': 'nosniff' }, body };
+}
+
+export const textAnswer = (status: number, text: string): Answer =>
+  plainAnswer(status, 'text/plain; charset=utf-8', text);

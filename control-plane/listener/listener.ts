@@ -3,15 +3,15 @@ import type { Duplex } from 'node:stream';
 import { createApp } from '../app.ts';
 import type { Feature } from '../feature.ts';
 import { clientAddress } from '../http/client-address.ts';
-import { invalidField, PROBLEM_TYPES, Problem } from '../http/problems.ts';
+import { invalidField, Problem, PROBLEM_TYPES } from '../http/problems.ts';
 import { asProblem, sendProblem } from '../http/send.ts';
 import type { Services } from '../services.ts';
 import { Connections } from './connections.ts';
 import { ForgeProxy, sendAnswer } from './forge-proxy.ts';
 import { headersForForge } from './headers.ts';
-import type { Exchange } from './interceptor.ts';
+import { type Exchange, textAnswer } from './interceptor.ts';
 import { ownPathMatcher } from './own-paths.ts';
-import { plainPages, textAnswer } from './plain-pages.ts';
+import { plainPages } from './plain-pages.ts';
 import { isInternalApi, parseTarget, type Target } from './target.ts';
 
 const SERVER_OPTIONS = {
@@ -75,7 +75,7 @@ export function createListener(services: Services, features: Feature[]): Listene
   const app = createApp(services, features);
   const pages = plainPages(services);
   const ownPathOf = ownPathMatcher(features.flatMap(({ routes }) => routes));
-  const interceptors = features.flatMap((feature) => feature.interceptor?.(services, features) ?? []);
+  const interceptors = features.flatMap((feature) => feature.interceptor?.(services) ?? []);
   const interceptorOf = (target: Target) => interceptors.find((interceptor) => interceptor.claims(target));
   const proxy = new ForgeProxy(services.settings.FORGEWARD_FORGE_URL, services.forge.watchdog);
 

@@ -1,8 +1,8 @@
+import { type Answer, plainAnswer, textAnswer } from './interceptor.ts';
 import { createHash } from 'node:crypto';
 import { readFile } from 'node:fs/promises';
 import { isStopping, readiness } from '../monitoring/readiness.ts';
 import type { Services } from '../services.ts';
-import type { Answer } from './interceptor.ts';
 
 const SCRIPT_NAME = 'premigration-check.sh';
 const SCRIPT = new URL(`../../../cli/${SCRIPT_NAME}`, import.meta.url);
@@ -10,13 +10,8 @@ const SCRIPT = new URL(`../../../cli/${SCRIPT_NAME}`, import.meta.url);
 export const HEALTH_PATH = '/_app/healthz';
 export const READINESS_PATH = '/_app/readyz';
 
-function answer(status: number, type: string, body: string): Answer {
-  const headers = { 'content-type': type, 'content-length': Buffer.byteLength(body), 'cache-control': 'no-store' };
-  return { status, headers: { ...headers, 'x-content-type-options': 'nosniff' }, body };
-}
-
-export const textAnswer = (status: number, text: string): Answer => answer(status, 'text/plain; charset=utf-8', text);
-const jsonAnswer = (status: number, body: object): Answer => answer(status, 'application/json', JSON.stringify(body));
+const jsonAnswer = (status: number, body: object): Answer =>
+  plainAnswer(status, 'application/json', JSON.stringify(body));
 
 function healthAnswer(services: Services): Answer {
   const [code, status] = isStopping(services) ? [503, 'stopping'] : [200, 'ok'];

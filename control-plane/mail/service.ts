@@ -1,7 +1,6 @@
 import { createHash, randomUUID } from 'node:crypto';
 import { enqueue } from '../jobs/queue.ts';
 import { mailMessages } from '../migrations/0017-mail-topics.ts';
-import { tenantById } from '../orgs/tenants.ts';
 import type { Services } from '../services.ts';
 import { mailDelivery } from './delivery.ts';
 import { encryptMessage, type Message } from './message.ts';
@@ -34,24 +33,4 @@ export function queueMail(services: Services, { once, topic, ...message }: Mail)
 
 export async function withdrawMail({ db }: Services, topic: string): Promise<void> {
   await db.of(mailMessages).delete({ topic, status: 'queued' });
-}
-
-/**
- * Queues a message of their own for each enabled owner, and gives how many. `once` holds for each owner. This asks the
- * forge, so call it outside any transaction.
- */
-export async function mailOwners(
-  services: Services,
-  orgId: number,
-  { once, ...message }: Omit<Mail, 'to'>,
-): Promise<number> {
-  if (services.db.isInTransaction()) throw new Error('mailOwners asks the forge, which no transaction may wait for');
-  const org = await tenantById(services, orgId);
-  const owners = org ? await services.directory.owners(org.slug) : [];
-  let queued = 0;
-  for (const { id, email, isEnabled } of owners) {
-    if (!isEnabled || !email) continue;
-    if (await queueMail(services, { ...message, to: email, once: once && `${once} owner ${id}` })) queued++;
-  }
-  return queued;
 }

@@ -6,7 +6,7 @@ import type { Services } from '../services.ts';
 import { issueHourToken, lockLiveOrg, type MintedToken } from '../tokens/minting.ts';
 import { scopeName } from '../tokens/schemas.ts';
 import { grants, type Scope } from '../tokens/scopes.ts';
-import { hashCredential } from '../tokens/store.ts';
+import { hashCredential } from '../core/credentials.ts';
 import { oauthProblem } from './errors.ts';
 import type { grantInput } from './schemas.ts';
 import type { OauthClient } from './service.ts';

@@ -3,7 +3,7 @@ import { pageOf, pageQuery } from '../http/paging.ts';
 import { defineRoute } from '../http/route.ts';
 import { idParameter } from '../http/schemas.ts';
 import { oauthClients } from '../migrations/0003-credentials.ts';
-import { requireMinter } from '../tokens/minting.ts';
+import { requireMinter } from '../http/authorize.ts';
 import { accessToken, describeAccessToken, describeCredential } from '../tokens/schemas.ts';
 import { withOauthError } from './errors.ts';
 import { grantToken } from './grant.ts';

@@ -9,7 +9,8 @@ import type { Services } from '../services.ts';
 import { permittedDays, recordOrigin } from '../tokens/lineage.ts';
 import { lockLiveOrg, MAX_PAT_DAYS, requireNoWider } from '../tokens/minting.ts';
 import type { Principal } from '../tokens/principal.ts';
-import { hashCredential, randomCredential } from '../tokens/store.ts';
+import { hashCredential } from '../core/credentials.ts';
+import { randomCredential } from '../tokens/store.ts';
 import type { clientInput } from './schemas.ts';
 
 export type OauthClient = RowOf<typeof oauthClients>;

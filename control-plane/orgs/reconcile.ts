@@ -6,8 +6,9 @@ import { recordAudit, SYSTEM_ACTOR } from '../audit/record.ts';
 import { orgs, tokens } from '../migrations/0001-core.ts';
 import { markers, repositories } from '../migrations/0004-push-protection.ts';
 import type { Services } from '../services.ts';
-import { isUpToDate, orgIdOfOwner, type Repository, refreshRepository, sightingOf } from './repositories.ts';
-import { type Org, tenantBySlug } from './tenants.ts';
+import { isUpToDate, orgIdOfOwner, refreshRepository, type Repository, sightingOf } from './repositories.ts';
+import type { Org } from '../http/route.ts';
+import { tenantBySlug } from './tenants.ts';
 
 const INSERT_BATCH = 500;
 

@@ -3,7 +3,6 @@ import type { ForgeRepository } from '../../plugin/directory.ts';
 import { recordAudit, SYSTEM_ACTOR } from '../audit/record.ts';
 import type { RowOf } from '../database/table.ts';
 import { repositories } from '../migrations/0004-push-protection.ts';
-import { endOverridesOf } from '../push-protection/override-endings.ts';
 import type { Services } from '../services.ts';
 import { tenantBySlug } from './tenants.ts';
 
@@ -48,7 +47,8 @@ export async function recordRepository(services: Services, found: ForgeRepositor
     const previous = isTransfer && { previous_org_id: before.org_id, previous_owner: before.owner };
     await db.of(repositories).update({ id }, { ...seen, ...previous, deleted_at: null });
     if (isTransfer) {
-      await endOverridesOf(services, before, 'repository_transferred');
+      for (const feature of services.features)
+        await feature.onRepositoryLeft?.(services, before, 'repository_transferred');
       // Neither organisation's chain names the other, which may be private.
       await auditChange(services, before, 'repository.transferred_out');
       await auditChange(services, seen, 'repository.transferred_in');
@@ -64,7 +64,7 @@ function recordDeletion(services: Services, id: number): Promise<void> {
     const before = await db.of(repositories).lock({ id });
     if (!before || before.deleted_at) return;
     await db.of(repositories).update({ id }, { deleted_at: clock.now() });
-    await endOverridesOf(services, before, 'repository_deleted');
+    for (const feature of services.features) await feature.onRepositoryLeft?.(services, before, 'repository_deleted');
     await auditChange(services, before, 'repository.deleted');
   });
 }

@@ -2,7 +2,7 @@ import type { ForgeDirectory, ForgeRepository, Role } from '../../plugin/directo
 import type { Services } from '../services.ts';
 import type { Principal } from '../tokens/principal.ts';
 import { recordRepository } from './repositories.ts';
-import type { Org } from './tenants.ts';
+import type { Org } from '../http/route.ts';
 
 export type Permission = 'read' | 'write' | 'admin';
 

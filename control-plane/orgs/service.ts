@@ -1,17 +1,17 @@
+import { anyFeature } from '../feature.ts';
 import type { z } from 'zod';
 import type { ForgeUser } from '../../plugin/directory.ts';
 import { createForgeOrg, type OrgRefusal, setForgeOrgDisplayName } from '../../plugin/org-changes.ts';
 import { recordAudit } from '../audit/record.ts';
-import { membershipOf } from '../http/authorize.ts';
+import { membershipOf } from './membership.ts';
 import { pageOf, type pageQuery } from '../http/paging.ts';
 import { invalidField, Problem } from '../http/problems.ts';
-import type { Audit } from '../http/route.ts';
+import type { Audit, Org } from '../http/route.ts';
 import { orgs } from '../migrations/0001-core.ts';
 import type { Services } from '../services.ts';
-import { ssoSummary } from '../sso/service.ts';
 import type { Principal } from '../tokens/principal.ts';
 import type { newOrgSchema, orgChangesSchema, orgListSchema, orgSchema, seatsSchema } from './schemas.ts';
-import { adopt, type Org, tenantById } from './tenants.ts';
+import { adopt, tenantById } from './tenants.ts';
 
 const REFUSALS: Record<OrgRefusal, () => Problem> = {
   'not-allowed': () => new Problem('forbidden', 'The forge does not let this user create organisations.'),
@@ -27,7 +27,7 @@ export async function describeOrg(services: Services, org: Org): Promise<z.input
     slug,
     display_name,
     active: org.deleted_at === null,
-    sso_configured: (await ssoSummary(services, id)).configured,
+    sso_configured: await anyFeature(services, (feature) => feature.hasSingleSignOn?.(services, id)),
     billing_contact,
     retention_days,
     legal_hold,

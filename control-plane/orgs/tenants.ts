@@ -1,11 +1,9 @@
+import type { Org } from '../http/route.ts';
 import type { ForgeOrg } from '../../plugin/directory.ts';
 import { recordAudit, SYSTEM_ACTOR } from '../audit/record.ts';
 import { coalesce, joinRunning } from '../core/coalesce.ts';
-import type { RowOf } from '../database/table.ts';
 import { orgs } from '../migrations/0001-core.ts';
 import { perServices, type Services } from '../services.ts';
-
-export type Org = RowOf<typeof orgs>;
 
 const bySlug = perServices((services) =>
   coalesce(async (slug: string) => {

@@ -1,3 +1,4 @@
+import { endOverridesOf } from './override-endings.ts';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { SECOND_MS } from '../core/clock.ts';
 import type { Feature } from '../feature.ts';
@@ -7,7 +8,7 @@ import { shareFingerprintKeys } from '../replicas/fingerprint-keys.ts';
 import { expire } from '../retention/rule.ts';
 import type { Services } from '../services.ts';
 import { pushGuard, watchAttachment } from './attachment.ts';
-import { drainSpool, stopDraining } from './drain.ts';
+import { catchUpWithPushes, drainSpool, stopDraining } from './drain.ts';
 import { PUSH_PROTECTION_ROUTES } from './routes.ts';
 import { hasAnyPolicy, publishSnapshot } from './snapshot.ts';
 
@@ -24,6 +25,8 @@ export const pushProtectionFeature: Feature = {
   name: 'Push protection',
   routes: PUSH_PROTECTION_ROUTES,
   interceptor: pushGuard,
+  beforeAuditRead: catchUpWithPushes,
+  onRepositoryLeft: endOverridesOf,
   retention: [
     expire(pushEvents, { by: 'occurred_at', org: 'org_id' }),
     expire(overrides, { by: 'expires_at', org: 'org_id' }),

@@ -1,18 +1,13 @@
 import { SECOND_MS } from '../core/clock.ts';
 import { isDatabaseOutage } from '../database/database.ts';
 import type { Feature } from '../feature.ts';
-import { unavailable } from '../http/problems.ts';
 import { orgs } from '../migrations/0001-core.ts';
-import { gateDownload } from './downloads.ts';
 import { sweepHeld } from './holding.ts';
-import { mayMount } from './mounts.ts';
-import { activePolicies, arePoliciesKnown, reloadPolicies } from './policies.ts';
+import { reloadPolicies } from './policies.ts';
 import { SCAN_RETENTION } from './retention.ts';
 import { REGISTRY_POLICY_ROUTES } from './routes.ts';
 import { scanJob } from './scans.ts';
 import { surveyJob, surveyVersion } from './survey.ts';
-import { forwardAndName } from './upload-names.ts';
-import { gateDeletion, gateUpload } from './uploads.ts';
 
 const RELOAD_MS = 2 * SECOND_MS;
 
@@ -21,17 +16,6 @@ export const registryPolicyFeature: Feature = {
   routes: REGISTRY_POLICY_ROUTES,
   jobs: [scanJob, surveyJob],
   retention: SCAN_RETENTION,
-
-  registryGate: (services) => async (passage) => {
-    if (!arePoliciesKnown(services)) throw unavailable("The database is down, so the registry's rules are not known.");
-    const policy = activePolicies(services).get(passage.org.id);
-    const { action, subject } = passage.asked;
-    if (policy && action === 'download') return gateDownload(services, passage, policy);
-    if (policy && action === 'delete') return gateDeletion(services, passage);
-    if (policy && action === 'upload' && subject !== 'blob-upload') return gateUpload(services, passage, policy);
-    return action === 'upload' ? forwardAndName(services, passage) : passage.forward();
-  },
-  mayMount,
 
   onForgeEvent: {
     async package({ package: { owner, ...version } }, services) {

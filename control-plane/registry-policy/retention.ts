@@ -1,5 +1,6 @@
 import { registryScans } from '../migrations/0008-registry-policy.ts';
-import { expire, expireWithOrg, type RetentionRule } from '../retention/rule.ts';
+import { expire, type RetentionRule } from '../retention/rule.ts';
+import { expireWithOrg } from '../retention/with-org.ts';
 import { storedPolicy } from './policies.ts';
 
 /** A result is renewed when it is used, so an old one is unused. Any but a clean one is what keeps its file refused. */

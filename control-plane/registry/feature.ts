@@ -1,13 +1,17 @@
 import { accessRecorder } from '../access-log/recorder.ts';
 import type { Feature } from '../feature.ts';
+import { applyPolicy } from '../registry-policy/gate.ts';
+import { mayMount } from '../registry-policy/mounts.ts';
 import { registryInterceptor } from './interceptor.ts';
 
 export const registryFeature: Feature = {
   name: 'Registry',
   routes: [],
-  interceptor(services, features) {
-    const [gate] = features.flatMap((feature) => feature.registryGate?.(services) ?? []);
-    const [mayMount] = features.flatMap((feature) => feature.mayMount?.bind(feature, services) ?? []);
-    return registryInterceptor(services, accessRecorder(services).record, gate, mayMount);
-  },
+  interceptor: (services) =>
+    registryInterceptor(
+      services,
+      accessRecorder(services).record,
+      applyPolicy.bind(null, services),
+      mayMount.bind(null, services),
+    ),
 };

@@ -39,9 +39,9 @@ export interface Passage {
   method: string;
   /** As the forge will get them. */
   headers: IncomingHttpHeaders;
-  /** Empty, or with its `?`. It may hold a credential. */
   /** Of the path, still encoded. */
   segments: string[];
+  /** Empty, or with its `?`. It may hold a credential. */
   query: string;
   /** Unread. To stop early, leave it undestroyed (`iterator({ destroyOnReturn: false })`): the rest is then discarded. */
   body: Readable;

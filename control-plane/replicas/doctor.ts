@@ -1,5 +1,5 @@
 import type { Check } from '../../plugin/install/doctor.ts';
-import type { DoctorCheck } from '../setup/checks.ts';
+import type { DoctorCheck } from '../core/doctor-check.ts';
 import { disagreementsWith, liveReplicas, unlessUnmigrated } from './comparison.ts';
 import { requireSiteKeys } from './site-keys.ts';
 import { traitsOf } from './traits.ts';

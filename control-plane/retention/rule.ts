@@ -1,7 +1,6 @@
 import { Op } from 'sequelize';
 import type { Where } from '../database/rows.ts';
 import type { RowOf, Table } from '../database/table.ts';
-import { orgs } from '../migrations/0001-core.ts';
 import type { Services } from '../services.ts';
 
 export const BATCH_SIZE = 500;
@@ -43,19 +42,6 @@ export function expire<Of extends Table & { columns: { id: unknown } }>(
       const query = { where: { [Op.and]: [expired, where] }, attributes: ['id'], limit: BATCH_SIZE, raw: true };
       const ids = (await model.findAll(query)).map((row) => Reflect.get(row, 'id') as unknown);
       return ids.length && model.destroy({ where: { id: ids } });
-    },
-  };
-}
-
-/** For an organisation's settings, which have no age of their own: they go 30 days after the forge deleted it. */
-export function expireWithOrg(table: Table & { columns: { org_id: unknown } }): RetentionRule {
-  return {
-    name: table.name,
-    days: 30,
-    isByOrg: true,
-    async deleteBatch({ db }, orgId, before) {
-      const isGone = orgId !== null && (await db.of(orgs).count({ id: orgId, deleted_at: { [Op.lt]: before } }));
-      return isGone ? db.of(table).model.destroy({ where: { org_id: orgId } }) : 0;
     },
   };
 }

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { commitOf } from '../../plugin/statuses.ts';
 import { openFindingsOf, recordScan, type Target } from '../findings/ingest.ts';
 import type { JobRun } from '../jobs/kind.ts';
-import type { Org } from '../orgs/tenants.ts';
+import type { Org } from '../http/route.ts';
 import { analyseImage, type Reachability } from '../reachability/index.ts';
 import type { Services } from '../services.ts';
 import type { Workplace } from './engine.ts';

@@ -1,7 +1,7 @@
 import { MANIFEST_FILE, packageFiles } from '../../plugin/packages.ts';
 import { setImageTags } from '../findings/ingest.ts';
 import { imageDigests, imageVersions } from '../migrations/0011-scans.ts';
-import type { Org } from '../orgs/tenants.ts';
+import type { Org } from '../http/route.ts';
 import type { Services } from '../services.ts';
 import { ScanFailure } from './failure.ts';
 import { readManifest } from './registry.ts';

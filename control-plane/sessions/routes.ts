@@ -1,9 +1,9 @@
+import { isPartnerUser } from '../tokens/minting.ts';
 import type { z } from 'zod';
 import { defineRoute } from '../http/route.ts';
 import { outcomeOfMail } from '../mail/server.ts';
 import { tokens } from '../migrations/0001-core.ts';
 import { tenantById } from '../orgs/tenants.ts';
-import { partnerOf } from '../partners/service.ts';
 import type { Services } from '../services.ts';
 import type { Principal } from '../tokens/principal.ts';
 import { grants } from '../tokens/scopes.ts';
@@ -42,7 +42,7 @@ export const sessionRoutes = [
         name: user?.login ?? (await services.db.of(tokens).find({ id: tokenId }))?.name ?? principal.actor,
         user: user ? { id: user.id, login: user.login } : null,
         is_operator: user?.isAdmin === true && scopes.includes('*'),
-        is_partner: (await partnerOf(services, principal)) !== undefined,
+        is_partner: await isPartnerUser(services, principal),
         sends_mail: outcomeOfMail(services) === 'queued',
         orgs: await orgsOf(services, principal),
       };

@@ -6,8 +6,8 @@ import { tokens } from '../migrations/0001-core.ts';
 import type { Services } from '../services.ts';
 import { machineActor } from '../tokens/authenticate.ts';
 import type { FederatedIdentity, Principal } from '../tokens/principal.ts';
-import { SCOPES, type Scope } from '../tokens/scopes.ts';
-import { hashCredential } from '../tokens/store.ts';
+import { type Scope, SCOPES } from '../tokens/scopes.ts';
+import { hashCredential } from '../core/credentials.ts';
 
 export const SESSION_MS = 8 * HOUR_MS;
 

@@ -1,6 +1,6 @@
+import type { DoctorCheck } from '../core/doctor-check.ts';
 import type { Check } from '../../plugin/install/doctor.ts';
-import { type ForgeAddress, isLoopback, localUrlOf } from '../../plugin/install/forge-address.ts';
-import type { AppIni } from '../../plugin/app-ini.ts';
+import { isLoopback, localUrlOf } from '../../plugin/install/forge-address.ts';
 import { accessSpoolCheck } from '../access-log/doctor.ts';
 import { examineEngines } from '../engines/doctor.ts';
 import { intakeCheck } from '../intake/doctor.ts';
@@ -10,21 +10,9 @@ import { attachmentCheck } from '../push-protection/attachment.ts';
 import { examineAffectedFunctions } from '../reachability/doctor.ts';
 import { replicasCheck } from '../replicas/doctor.ts';
 import { requireUsableAddresses } from '../server.ts';
-import type { Services } from '../services.ts';
 import { unlistedSignInHeaders } from './attach.ts';
 import { nameOfDatabase } from './database.ts';
 import { faultOfToken } from './forge-token.ts';
-
-/** The forge's files, when the hook was installed into it from this home. */
-export interface LocalForge {
-  ini: AppIni;
-  /** How the forge's user could get at our secrets. */
-  exposures: string[];
-  address: ForgeAddress;
-}
-
-/** What it throws is reported as a problem. It changes nothing, and the database may not have been migrated yet. */
-export type DoctorCheck = (services: Services, forge: LocalForge | undefined) => Check[] | Promise<Check[]>;
 
 const ok = (message: string): Check => ({ status: 'ok', message });
 const warning = (message: string): Check => ({ status: 'warning', message });

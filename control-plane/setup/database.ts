@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import type { ServerSettings } from '../core/settings.ts';
-import { openServices, type Services } from '../services.ts';
+import { openServices } from '../open-services.ts';
+import type { Services } from '../services.ts';
 import { ensureSqliteAddon } from './sqlite-addon.ts';
 
 const REASONS: Record<string, string> = {

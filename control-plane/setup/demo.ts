@@ -12,7 +12,8 @@ import { registerHook } from '../intake/registration.ts';
 import { tokens } from '../migrations/0001-core.ts';
 import { ensureDemoPartner } from '../partners/demo.ts';
 import { openKeyring, type Services } from '../services.ts';
-import { hashCredential, storeToken } from '../tokens/store.ts';
+import { hashCredential } from '../core/credentials.ts';
+import { storeToken } from '../tokens/store.ts';
 import { faultOfToken } from './forge-token.ts';
 
 const PURPOSE = 'demo token';

@@ -5,7 +5,8 @@ import { readForgeAddress } from '../../plugin/install/forge-address.ts';
 import { actAs, serverAccount } from '../../plugin/install/home-owner.ts';
 import { openSite, type Target } from '../../plugin/install/site.ts';
 import type { ServerSettings } from '../core/settings.ts';
-import { DOCTOR_CHECKS, type LocalForge } from './checks.ts';
+import { DOCTOR_CHECKS } from './checks.ts';
+import type { LocalForge } from '../core/doctor-check.ts';
 import { openCheckedServices } from './database.ts';
 import { exposures } from './files.ts';
 

@@ -1,5 +1,5 @@
 import type { Services } from '../services.ts';
-import type { Endpoint } from './source.ts';
+import type { Endpoint } from './sources.ts';
 
 const PURPOSE = 'siem address';
 

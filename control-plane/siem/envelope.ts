@@ -1,4 +1,5 @@
-import type { Endpoint, Source, SourceEvent } from './source.ts';
+import type { Endpoint } from './sources.ts';
+import type { Source, SourceEvent } from './source.ts';
 
 /** Below the 1 MB at which most collectors and proxies stop. */
 const MAX_BATCH_BYTES = 512 * 1024;

@@ -1,11 +1,14 @@
+import { auditSource } from '../audit/siem-source.ts';
+import { siemForwarding, wakeSiemEndpoints } from './forwarding.ts';
 import type { Feature } from '../feature.ts';
 import { siemEndpoints } from '../migrations/0006-siem.ts';
-import { expireWithOrg } from '../retention/rule.ts';
-import { siemForwarding } from './forwarding.ts';
+import { expireWithOrg } from '../retention/with-org.ts';
 import { siemRoutes } from './routes.ts';
 
 export const siemFeature: Feature = {
   name: 'SIEM',
+  siemSource: auditSource,
+  onAuditEvent: (services, orgId) => wakeSiemEndpoints(services, orgId, auditSource),
   description: "An organisation's audit and registry access events, sent signed, in order and at least once.",
   routes: siemRoutes,
   jobs: [siemForwarding],

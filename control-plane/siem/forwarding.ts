@@ -7,8 +7,8 @@ import { siemEndpoints, siemTurns } from '../migrations/0006-siem.ts';
 import type { Services } from '../services.ts';
 import { type Parcel, parcelsOf } from './envelope.ts';
 import { sendParcel } from './send.ts';
-import type { Endpoint, Source } from './source.ts';
-import { sourcesOf } from './sources.ts';
+import { type Endpoint, sourcesOf } from './sources.ts';
+import type { Source } from './source.ts';
 
 const EVENTS_PER_TURN = 500;
 /** So that a long backlog holds up neither the endpoint's other sources nor other endpoints. */
@@ -26,7 +26,7 @@ export const siemForwarding = defineJobKind<{ orgId: number; endpointId: number 
     // A failure queued a job for the time that it set.
     if (!endpoint || (endpoint.next_attempt_at && endpoint.next_attempt_at > clock.now())) return;
     let isBehind = false;
-    for (const source of sourcesOf(endpoint)) {
+    for (const source of sourcesOf(services, endpoint)) {
       const outcome = await forward(services, endpoint, source, job);
       if (outcome === 'stopped') return;
       isBehind ||= outcome === 'behind';

@@ -2,7 +2,8 @@ import { sendAttempt } from '../outbound/attempt.ts';
 import type { Services } from '../services.ts';
 import { urlOf } from './address.ts';
 import type { Parcel } from './envelope.ts';
-import type { Endpoint, Source } from './source.ts';
+import type { Endpoint } from './sources.ts';
+import type { Source } from './source.ts';
 
 export const SECRET_PURPOSE = 'siem secret';
 export const AUTHORIZATION_PURPOSE = 'siem authorization';

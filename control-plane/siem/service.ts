@@ -8,8 +8,7 @@ import { sealUrl, urlOf } from './address.ts';
 import { takeTurn } from './forwarding.ts';
 import type { endpointChange, endpointInput, endpointSchema } from './schemas.ts';
 import { AUTHORIZATION_PURPOSE, SECRET_PURPOSE } from './send.ts';
-import type { Endpoint } from './source.ts';
-import { sourcesOf } from './sources.ts';
+import { type Endpoint, sourcesOf } from './sources.ts';
 
 /** Each one adds to the work of every audited change. */
 const MAX_ENDPOINTS = 10;
@@ -105,7 +104,7 @@ async function positionsOf(
   before?: Endpoint,
 ): Promise<Endpoint['positions']> {
   const positions: Endpoint['positions'] = {};
-  for (const source of sourcesOf(settings)) {
+  for (const source of sourcesOf(services, settings)) {
     positions[source.name] =
       before && source.isTakenBy(before) ? (before.positions[source.name] ?? 0) : await source.end(services, orgId);
   }
@@ -158,7 +157,7 @@ function statusOf(
 
 async function oldestWaiting(services: Services, endpoint: Endpoint): Promise<Date | null> {
   let oldest: Date | null = null;
-  for (const source of sourcesOf(endpoint)) {
+  for (const source of sourcesOf(services, endpoint)) {
     const [next] = await source.eventsAfter(services, endpoint.org_id, endpoint.positions[source.name] ?? 0, 1);
     if (next && (!oldest || next.created_at < oldest)) oldest = next.created_at;
   }

@@ -1,8 +1,4 @@
-import type { RowOf } from '../database/table.ts';
-import type { siemEndpoints } from '../migrations/0006-siem.ts';
 import type { Services } from '../services.ts';
-
-export type Endpoint = RowOf<typeof siemEndpoints>;
 
 export interface SourceEvent {
   /** Its place among the organisation's events of this source: above 0, and rising in the order of commits. */
@@ -22,7 +18,7 @@ export interface SourceEvent {
 export interface Source {
   /** Stored with each endpoint's position, and sent in the envelope. */
   name: string;
-  isTakenBy(endpoint: Pick<Endpoint, 'include_access_log'>): boolean;
+  isTakenBy(endpoint: { include_access_log: boolean }): boolean;
   /** The position of the newest event, or 0. */
   end(services: Services, orgId: number): Promise<number>;
   /** Oldest first. */

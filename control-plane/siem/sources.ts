@@ -1,10 +1,11 @@
-import { accessSource } from '../access-log/siem-source.ts';
-import { auditSource } from '../audit/siem-source.ts';
-import type { Endpoint, Source } from './source.ts';
+import type { RowOf } from '../database/table.ts';
+import type { siemEndpoints } from '../migrations/0006-siem.ts';
+import type { Services } from '../services.ts';
+import type { Source } from './source.ts';
+
+export type Endpoint = RowOf<typeof siemEndpoints>;
 
 /** In the order in which they get their turns. */
-export const SOURCES: Source[] = [auditSource, accessSource];
-
-export function sourcesOf(endpoint: Pick<Endpoint, 'include_access_log'>): Source[] {
-  return SOURCES.filter((source) => source.isTakenBy(endpoint));
+export function sourcesOf({ features }: Services, endpoint: Pick<Endpoint, 'include_access_log'>): Source[] {
+  return features.flatMap(({ siemSource }) => siemSource ?? []).filter((source) => source.isTakenBy(endpoint));
 }

@@ -12,7 +12,7 @@ import type { RowOf } from '../database/table.ts';
 import { forgeApplications } from '../migrations/0013-console.ts';
 import { perServices, type Services } from '../services.ts';
 import { startSession } from '../sessions/service.ts';
-import { hashCredential } from '../tokens/store.ts';
+import { hashCredential } from '../core/credentials.ts';
 import { type Attempt, authorizationUrl, LOGIN_PATH, SignInError } from './attempt.ts';
 
 export const FORGE_CALLBACK_PATH = `${LOGIN_PATH}/callback`;

@@ -7,7 +7,7 @@ import { SUBJECT } from '../federation/verify.ts';
 import { samlAnswers } from '../migrations/0013-console.ts';
 import type { Services } from '../services.ts';
 import type { SsoProvider } from '../sso/service.ts';
-import { hashCredential } from '../tokens/store.ts';
+import { hashCredential } from '../core/credentials.ts';
 import { providerUrl } from './addresses.ts';
 import { type Attempt, randomSecret, SignInError } from './attempt.ts';
 

@@ -8,15 +8,6 @@ export function ssoProviderOf({ db }: Services, orgId: number): Promise<SsoProvi
   return db.of(ssoProviders).findBy('org_id', orgId);
 }
 
-/** What any member may know of an organisation's single sign-on. */
-export async function ssoSummary(
-  services: Services,
-  orgId: number,
-): Promise<{ configured: boolean; protocol: SsoProvider['protocol'] | null }> {
-  const provider = await ssoProviderOf(services, orgId);
-  return { configured: provider !== undefined, protocol: provider?.protocol ?? null };
-}
-
 /** The keyring's purpose for `encrypted_client_secret`, which makes it worthless in another organisation's row. */
 export function clientSecretPurpose(orgId: number): string {
   return `sso client secret ${orgId}`;

@@ -1,5 +1,6 @@
+import { refusalsOf, type Token } from './store.ts';
 import type { IncomingMessage } from 'node:http';
-import { MINUTE_MS } from '../core/clock.ts';
+import { DAY_MS, MINUTE_MS } from '../core/clock.ts';
 import { coalesce } from '../core/coalesce.ts';
 import { isDatabaseOutage } from '../database/database.ts';
 import { Problem } from '../http/problems.ts';
@@ -8,7 +9,7 @@ import { perServices, type Services } from '../services.ts';
 import { cookieOf, requireOwnPage, SESSION_COOKIE } from '../sessions/cookies.ts';
 import { liveMaker } from './maker.ts';
 import type { Principal } from './principal.ts';
-import { hashCredential, type Token } from './store.ts';
+import { hashCredential } from '../core/credentials.ts';
 
 const userById = perServices(({ directory }) => coalesce((id: number) => directory.userById(id)));
 
@@ -60,6 +61,10 @@ export async function authenticate(services: Services, request: IncomingMessage)
     user,
     orgId: token.org_id ?? undefined,
     identity: token.identity ?? undefined,
+    async judgedDays(orgId) {
+      const ownDays = (token.expires_at.getTime() - token.created_at.getTime()) / DAY_MS;
+      return Math.max(ownDays, (await refusalsOf(services, token.id))[orgId] ?? 0);
+    },
   };
 }
 

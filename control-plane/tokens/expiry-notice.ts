@@ -1,7 +1,7 @@
 import { Op } from 'sequelize';
 import { DAY_MS, later } from '../core/clock.ts';
 import type { RowOf } from '../database/table.ts';
-import { mailOwners } from '../mail/service.ts';
+import { mailOwners } from '../orgs/mail.ts';
 import { tokens } from '../migrations/0001-core.ts';
 import { tenantById } from '../orgs/tenants.ts';
 import { API_PATH, type Services } from '../services.ts';

@@ -1,4 +1,5 @@
 // What a token has minted, and what it passes on.
+import { refusalsOf } from './store.ts';
 import { Op } from 'sequelize';
 import { DAY_MS } from '../core/clock.ts';
 import { invalidField } from '../http/problems.ts';
@@ -26,15 +27,6 @@ export function permittedDays(maker: Principal, asked: number | undefined, byDef
     throw invalidField('ttl_days', `is at most ${most}, the lifetime of the token that asks`);
   }
   return asked ?? Math.min(byDefault, most);
-}
-
-async function refusalsOf({ db }: Services, tokenId: number): Promise<Record<number, number>> {
-  return (await db.of(credentialOrigins).find({ kind: 'token', credential_id: tokenId }))?.refusals ?? {};
-}
-
-/** The lifetime that an organisation holds against a personal token: its own, or that of a maker which it refused. */
-export async function judgedDays(services: Services, principal: Principal, orgId: number): Promise<number> {
-  return Math.max(lifetimeDaysOf(principal), (await refusalsOf(services, principal.tokenId))[orgId] ?? 0);
 }
 
 /** Call it in the transaction that makes the credential. */

@@ -1,10 +1,10 @@
+import { anyFeature } from '../feature.ts';
 import { Op } from 'sequelize';
 import { recordAudit } from '../audit/record.ts';
 import { DAY_MS, HOUR_MS, later } from '../core/clock.ts';
 import type { NewRowOf } from '../database/table.ts';
 import { Problem } from '../http/problems.ts';
 import { orgs, tokens } from '../migrations/0001-core.ts';
-import { partnerOf } from '../partners/service.ts';
 import type { Services } from '../services.ts';
 import { machineActor, unauthorized } from './authenticate.ts';
 import type { Principal } from './principal.ts';
@@ -23,16 +23,13 @@ export interface MintedToken {
   token: Token;
 }
 
-/** The lifetime that `POST /auth/tokens` gives when none is asked for. */
-export async function defaultTtlDays(services: Services, maker: Principal): Promise<number> {
-  return (await partnerOf(services, maker)) ? PARTNER_TTL_DAYS : DEFAULT_TTL_DAYS;
+export function isPartnerUser(services: Services, principal: Principal): Promise<boolean> {
+  return anyFeature(services, (feature) => feature.isPartnerUser?.(services, principal));
 }
 
-/** One-hour tokens and federated sessions make no credential of any kind. */
-export async function requireMinter({ kind, user }: Principal): Promise<void> {
-  if (!user && kind !== 'org') {
-    throw new Problem('forbidden', 'Client and exchanged tokens cannot mint credentials. Use a personal or org token.');
-  }
+/** The lifetime that `POST /auth/tokens` gives when none is asked for. */
+export async function defaultTtlDays(services: Services, maker: Principal): Promise<number> {
+  return (await isPartnerUser(services, maker)) ? PARTNER_TTL_DAYS : DEFAULT_TTL_DAYS;
 }
 
 export function requireNoWider(maker: Principal, scopes: Scope[]): void {

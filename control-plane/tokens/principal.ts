@@ -35,4 +35,6 @@ export interface Principal {
   /** Set for every other caller: the one organisation that it may act in. */
   orgId?: number;
   identity?: FederatedIdentity;
+  /** The lifetime that an organisation holds against it: its own, or that of a maker which it refused. */
+  judgedDays: (orgId: number) => Promise<number>;
 }

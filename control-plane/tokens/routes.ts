@@ -5,7 +5,8 @@ import { idParameter } from '../http/schemas.ts';
 import { tokens } from '../migrations/0001-core.ts';
 import type { Services } from '../services.ts';
 import { makersOf } from './lineage.ts';
-import { defaultTtlDays, requireMinter } from './minting.ts';
+import { defaultTtlDays } from './minting.ts';
+import { requireMinter } from '../http/authorize.ts';
 import type { Principal } from './principal.ts';
 import {
   describeCredential,

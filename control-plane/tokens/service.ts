@@ -1,7 +1,7 @@
 import { recordAudit } from '../audit/record.ts';
 import { DAY_MS, later } from '../core/clock.ts';
 import type { Where } from '../database/rows.ts';
-import { membershipOf } from '../http/authorize.ts';
+import { membershipOf } from '../orgs/membership.ts';
 import { notFound, Problem } from '../http/problems.ts';
 import { tokens } from '../migrations/0001-core.ts';
 import { tenantById } from '../orgs/tenants.ts';

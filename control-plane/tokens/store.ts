@@ -1,4 +1,6 @@
-import { createHash, randomInt } from 'node:crypto';
+import { credentialOrigins } from '../migrations/0019-makers.ts';
+import { hashCredential } from '../core/credentials.ts';
+import { randomInt } from 'node:crypto';
 import type { NewRowOf, RowOf } from '../database/table.ts';
 import { tokens } from '../migrations/0001-core.ts';
 import type { Services } from '../services.ts';
@@ -11,11 +13,6 @@ export function randomCredential(prefix: 'ffp_' | 'ffc_' | 'ffs_'): string {
   return prefix + Array.from({ length: 40 }, () => BASE62[randomInt(BASE62.length)]).join('');
 }
 
-/** A credential has 238 random bits, so a plain hash is as good as a slow one. */
-export function hashCredential(value: string): string {
-  return createHash('sha256').update(value).digest('hex');
-}
-
 /** Stores a new token's hash. The caller checks that it may be made, and audits it. */
 export async function storeToken(
   { db, clock }: Services,
@@ -26,4 +23,8 @@ export async function storeToken(
     value,
     token: await db.of(tokens).create({ created_at: clock.now(), ...fields, hash: hashCredential(value) }),
   };
+}
+
+export async function refusalsOf({ db }: Services, tokenId: number): Promise<Record<number, number>> {
+  return (await db.of(credentialOrigins).find({ kind: 'token', credential_id: tokenId }))?.refusals ?? {};
 }

@@ -1,14 +1,14 @@
 // Redelivery by a repository's admin, at the path that the forge's own API would have for it.
 import { ForgeApi } from '../../plugin/api.ts';
 import { hookAccessOf } from '../../plugin/events/hook-access.ts';
-import { membershipOf } from '../http/authorize.ts';
+import { membershipOf } from '../orgs/membership.ts';
 import { notFound, Problem } from '../http/problems.ts';
 import { defineRoute } from '../http/route.ts';
 import { resolveRepository } from '../orgs/repository-access.ts';
 import { tenantBySlug } from '../orgs/tenants.ts';
 import type { Services } from '../services.ts';
 import type { Principal } from '../tokens/principal.ts';
-import { type Redeliverer, redeliver } from './deliveries.ts';
+import { redeliver, type Redeliverer } from './deliveries.ts';
 import { deliverySchema, redeliveryParameters } from './schemas.ts';
 
 const PATH = '/repos/{owner}/{repo}/hooks/{hook_id}/redelivery/{delivery_id}';

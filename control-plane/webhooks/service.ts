@@ -2,12 +2,11 @@ import { isIP } from 'node:net';
 import type { z } from 'zod';
 import { pageOf, type pageQuery } from '../http/paging.ts';
 import { invalidField, notFound, Problem } from '../http/problems.ts';
-import type { CallerByAccess } from '../http/route.ts';
+import type { CallerByAccess, Org } from '../http/route.ts';
 import { orgs } from '../migrations/0001-core.ts';
 import { repositories } from '../migrations/0004-push-protection.ts';
 import { webhookPolicies, webhooks } from '../migrations/0005-webhooks.ts';
 import { resolveRepository } from '../orgs/repository-access.ts';
-import type { Org } from '../orgs/tenants.ts';
 import { addressRule } from '../outbound/address-rule.ts';
 import type { Services } from '../services.ts';
 import type {

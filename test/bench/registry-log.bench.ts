@@ -5,7 +5,7 @@ import { loadSettings } from '../../cli/settings.ts';
 import { indexName, migrate } from '../../control-plane/database/migrate.ts';
 import { accessLogMigration } from '../../control-plane/migrations/0007-access-log.ts';
 import { accessEvents } from '../../control-plane/migrations/0014-access-spelling.ts';
-import { openServices } from '../../control-plane/services.ts';
+import { openServices } from '../../control-plane/open-services.ts';
 import { scratchFolder } from '../support/scratch.ts';
 import { atMost, figure } from './harness/figures.ts';
 import { interleave } from './harness/rounds.ts';

@@ -12,7 +12,7 @@ import { DAY_MS, later } from '../../control-plane/core/clock.ts';
 import { auditChains, orgs, tokens } from '../../control-plane/migrations/0001-core.ts';
 import { signedAuditEvents } from '../../control-plane/migrations/0002-jobs.ts';
 import { applyRetention } from '../../control-plane/retention/service.ts';
-import { openServices } from '../../control-plane/services.ts';
+import { openServices } from '../../control-plane/open-services.ts';
 import { withSites } from '../support/site.ts';
 
 const { onBoth, onSqlite } = await withSites(ava);

@@ -7,7 +7,7 @@ import { LEASE_MS, LeaseLost, whileLeased } from '../../control-plane/jobs/lease
 import { enqueue } from '../../control-plane/jobs/queue.ts';
 import { startWorker } from '../../control-plane/jobs/worker.ts';
 import { jobs } from '../../control-plane/migrations/0002-jobs.ts';
-import { openServices } from '../../control-plane/services.ts';
+import { openServices } from '../../control-plane/open-services.ts';
 import { withSites } from '../support/site.ts';
 
 const { test, onBoth } = await withSites(ava);

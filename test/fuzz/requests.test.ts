@@ -9,7 +9,8 @@ import { signedAmount } from '../../control-plane/billing/money.ts';
 import { isNestedDeeperThan } from '../../control-plane/core/json-nesting.ts';
 import { sameCompanyAs } from '../../control-plane/deals/company.ts';
 import { matchesPattern } from '../../control-plane/federation/matching.ts';
-import { imageInput, imageOf } from '../../control-plane/findings/names.ts';
+import { imageInput } from '../../control-plane/findings/names.ts';
+import { imageOf, parseManifest } from '../../plugin/packages.ts';
 import { clientAddress } from '../../control-plane/http/client-address.ts';
 import { decodeCursor, encodeCursor } from '../../control-plane/http/paging.ts';
 import { Problem } from '../../control-plane/http/problems.ts';
@@ -18,7 +19,6 @@ import { isInternalApi, parseTarget } from '../../control-plane/listener/target.
 import { cookieOf, SESSION_COOKIE } from '../../control-plane/sessions/cookies.ts';
 import { parsePayload, subjectOf } from '../../plugin/events/payloads.ts';
 import { openEnvelope } from '../../plugin/package-uploads.ts';
-import { parseManifest } from '../../plugin/packages.ts';
 import { probesFor } from '../../plugin/registry/credentials.ts';
 import { parseRegistryRequest } from '../../plugin/registry/grammar.ts';
 import { JsonStrings } from '../../plugin/registry/json-strings.ts';

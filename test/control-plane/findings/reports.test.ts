@@ -1,7 +1,7 @@
 import { gzipSync } from 'node:zlib';
 import test from 'ava';
 import fc from 'fast-check';
-import { imageOf } from '../../../control-plane/findings/names.ts';
+import { imageOf } from '../../../plugin/packages.ts';
 import { licenceOf, violationsOf } from '../../../control-plane/reports/licences.ts';
 import { parseReport } from '../../../control-plane/reports/parse.ts';
 import { relativePath } from '../../../control-plane/reports/paths.ts';

@@ -4,7 +4,7 @@ import { text } from 'node:stream/consumers';
 import { loadSettings } from '../../../cli/settings.ts';
 import { createLog } from '../../../control-plane/core/log.ts';
 import { startServer } from '../../../control-plane/server.ts';
-import { openServices } from '../../../control-plane/services.ts';
+import { openServices } from '../../../control-plane/open-services.ts';
 import { freePort } from '../../../plugin/host/ports.ts';
 import { scratchFolder } from '../../support/scratch.ts';
 

@@ -3,13 +3,13 @@ import ava from 'ava';
 import { loadSettings } from '../../../cli/settings.ts';
 import { jobs } from '../../../control-plane/migrations/0002-jobs.ts';
 import { webhookDeliveries } from '../../../control-plane/migrations/0005-webhooks.ts';
-import { openServices } from '../../../control-plane/services.ts';
+import { openServices } from '../../../control-plane/open-services.ts';
 import { freePort, INTAKE_LOOPBACK } from '../../../plugin/host/ports.ts';
 import { eventually, postEvent } from '../../support/intake.ts';
 import { startReceiver, trustedAuthority } from '../../support/receiver.ts';
 import { startServe } from '../../support/serve.ts';
 import { startSite, withSites } from '../../support/site.ts';
-import { ALLOWING_RECEIVERS, addWebhook, payloadOf } from './support.ts';
+import { addWebhook, ALLOWING_RECEIVERS, payloadOf } from './support.ts';
 
 const { valid, rootPath } = await trustedAuthority();
 const { test, gitea, mysql } = await withSites(ava);
