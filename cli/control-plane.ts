@@ -1,8 +1,8 @@
-import type { ServerSettings } from '../control-plane/core/settings.ts';
-import { holdForOutage } from '../control-plane/database/late-start.ts';
-import { startServer } from '../control-plane/server.ts';
-import type { Services } from '../control-plane/services.ts';
-import { openCheckedServices } from '../control-plane/setup/database.ts';
+import type { ServerSettings } from '../control-plane/platform/core/settings.ts';
+import { holdForOutage } from '../control-plane/platform/database/late-start.ts';
+import { startServer } from '../control-plane/server/server.ts';
+import type { Services } from '../control-plane/platform/services.ts';
+import { openCheckedServices } from '../control-plane/operations/setup/database.ts';
 import { startScheduler } from '../cron/scheduler.ts';
 
 /** All that `serve` and `demo` run. Import this file only when it is needed: it is slow to load. */

@@ -1,12 +1,12 @@
 import type { Command } from 'commander';
-import type { Services } from '../control-plane/services.ts';
-import type { ServerSettings } from '../control-plane/core/settings.ts';
+import type { Services } from '../control-plane/platform/services.ts';
+import type { ServerSettings } from '../control-plane/platform/core/settings.ts';
 import { actAs, serverAccount } from '../plugin/install/home-owner.ts';
 import { contextOf } from './command.ts';
 
 /** Root opens no file of the server's: it becomes that user, once it has built what that user could not. */
 export async function actAsServer(home: string, settings: ServerSettings): Promise<void> {
-  const { ensureSqliteAddon } = await import('../control-plane/setup/sqlite-addon.ts');
+  const { ensureSqliteAddon } = await import('../control-plane/operations/setup/sqlite-addon.ts');
   if (!settings.FORGEWARD_DATABASE_URL) ensureSqliteAddon();
   actAs(serverAccount(home), home);
 }
@@ -18,17 +18,16 @@ export async function withServices<Result>(
   { isReadOnly = false } = {},
 ): Promise<Result> {
   const { home, settings } = contextOf(command);
-  const [{ openCheckedServices }, { migrate }, { MIGRATIONS }, { requireSiteKeys }] = await Promise.all([
-    import('../control-plane/setup/database.ts'),
-    import('../control-plane/database/migrate.ts'),
-    import('../control-plane/migrations/index.ts'),
-    import('../control-plane/replicas/site-keys.ts'),
+  const [{ openCheckedServices }, { migrate }, { requireSiteKeys }] = await Promise.all([
+    import('../control-plane/operations/setup/database.ts'),
+    import('../control-plane/platform/database/migrate.ts'),
+    import('../control-plane/server/replicas/site-keys.ts'),
   ]);
   await actAsServer(home, settings.server);
   const services = await openCheckedServices(home, settings.server);
   try {
     if (!isReadOnly) await requireSiteKeys(services);
-    await migrate(services.db, MIGRATIONS);
+    await migrate(services.db);
     return await work(services);
   } finally {
     await services.db.close();

@@ -1,7 +1,7 @@
 import { chmodSync, chownSync, existsSync, readFileSync, realpathSync } from 'node:fs';
 import { join } from 'node:path';
 import { z } from 'zod';
-import { count, SERVER_SETTINGS, type ServerSettings } from '../control-plane/core/settings.ts';
+import { count, SERVER_SETTINGS, type ServerSettings } from '../control-plane/platform/core/settings.ts';
 import type { HookSettings } from '../hooks/config.ts';
 import { replaceFile } from '../hooks/policy/write.ts';
 import { serverAccount } from '../plugin/install/home-owner.ts';

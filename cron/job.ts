@@ -1,4 +1,4 @@
-import type { Services } from '../control-plane/services.ts';
+import type { Services } from '../control-plane/platform/services.ts';
 
 export interface CronRun {
   /** Ends when the process is asked to stop. Look at it between batches. */

@@ -1,13 +1,13 @@
 import { randomUUID } from 'node:crypto';
 import { Op } from 'sequelize';
-import { recordAudit } from '../control-plane/audit/record.ts';
-import { later, MINUTE_MS } from '../control-plane/core/clock.ts';
-import type { Where } from '../control-plane/database/rows.ts';
-import { summaryOf } from '../control-plane/jobs/kind.ts';
-import { LEASE_MS, settle, whileLeased } from '../control-plane/jobs/lease.ts';
-import { cronJobs, type LastRun } from '../control-plane/migrations/0002-jobs.ts';
-import { counters } from '../control-plane/monitoring/counters.ts';
-import type { Services } from '../control-plane/services.ts';
+import { recordAudit } from '../control-plane/tenancy/audit/record.ts';
+import { later, MINUTE_MS } from '../control-plane/platform/core/clock.ts';
+import type { Where } from '../control-plane/platform/database/rows.ts';
+import { summaryOf } from '../control-plane/platform/jobs/kind.ts';
+import { LEASE_MS, settle, whileLeased } from '../control-plane/platform/jobs/lease.ts';
+import { cronJobs, type LastRun } from '../control-plane/platform/tables.ts';
+import { counters } from '../control-plane/platform/core/counters.ts';
+import type { Services } from '../control-plane/platform/services.ts';
 import type { CronJob } from './job.ts';
 import { nextTick } from './ticks.ts';
 

@@ -1,7 +1,7 @@
 import { setMaxListeners } from 'node:events';
 import { schedule } from 'node-cron';
-import { isDatabaseOutage } from '../control-plane/database/database.ts';
-import type { Services } from '../control-plane/services.ts';
+import { isDatabaseOutage } from '../control-plane/platform/database/database.ts';
+import type { Services } from '../control-plane/platform/services.ts';
 import type { CronJob } from './job.ts';
 import { CRON_JOBS } from './jobs/index.ts';
 import { registerJobs, runIfDue } from './runner.ts';

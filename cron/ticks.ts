@@ -1,5 +1,5 @@
 import { createTask, parse } from 'node-cron';
-import { DAY_MS, HOUR_MS, MINUTE_MS } from '../control-plane/core/clock.ts';
+import { DAY_MS, HOUR_MS, MINUTE_MS } from '../control-plane/platform/core/clock.ts';
 
 /** The longest wait for a 29 February. */
 const MAX_DAYS_AHEAD = 8 * 366;

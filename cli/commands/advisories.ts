@@ -2,7 +2,7 @@ import { cpSync, existsSync, lchownSync, mkdtempSync, readdirSync, rmSync, statS
 import { tmpdir } from 'node:os';
 import { basename, join, resolve } from 'node:path';
 import type { Command } from 'commander';
-import type { Imported } from '../../control-plane/advisories/service.ts';
+import type { Imported } from '../../control-plane/code-security/advisories/service.ts';
 import { type Account, canRead } from '../../plugin/host/accounts.ts';
 import { serverAccount } from '../../plugin/install/home-owner.ts';
 import { contextOf, defineCommand } from '../command.ts';
@@ -16,7 +16,7 @@ export function register(program: Command): void {
     .action((sources: string[], _options: unknown, command: Command) => {
       const readable = sources.map((source) => readableBy(serverAccount(contextOf(command).home), source));
       return withServices(command, async (services) => {
-        const { importSource, nameOfSource } = await import('../../control-plane/advisories/service.ts');
+        const { importSource, nameOfSource } = await import('../../control-plane/code-security/advisories/service.ts');
         for (const [index, source] of sources.entries()) {
           const imported = await importSource(services, readable[index]!, { actor: 'operator:cli' });
           console.log(`${nameOfSource(source)}: ${describe(imported)}`);
@@ -28,7 +28,7 @@ export function register(program: Command): void {
     .option('--json', 'print JSON')
     .action(({ json }: { json?: boolean }, command: Command) =>
       withServices(command, async (services) => {
-        const { advisoryDatabase } = await import('../../control-plane/advisories/store.ts');
+        const { advisoryDatabase } = await import('../../control-plane/code-security/advisories/store.ts');
         const { ecosystems, version } = await advisoryDatabase(services);
         if (json) console.log(JSON.stringify({ ecosystems, db_version: version }));
         else if (version) console.log(`Advisories for ${ecosystems.join(', ')}; last changed ${version.toISOString()}`);

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
-import type { Verification } from '../../control-plane/audit/schemas.ts';
-import type { Services } from '../../control-plane/services.ts';
+import type { Verification } from '../../control-plane/tenancy/audit/schemas.ts';
+import type { Services } from '../../control-plane/platform/services.ts';
 import { defineCommand } from '../command.ts';
 import { withServices } from '../services.ts';
 
@@ -26,9 +26,9 @@ export function register(program: Command): void {
 
 /** A slug is looked up in our own records, so this works with the forge down, and for all who ever had the name. */
 async function verify(services: Services, slug?: string): Promise<Verification[]> {
-  const { verifyAllChains, verifyChain } = await import('../../control-plane/audit/verify.ts');
+  const { verifyAllChains, verifyChain } = await import('../../control-plane/tenancy/audit/verify.ts');
   if (slug === undefined) return (await verifyAllChains(services)).chains;
-  const { orgs } = await import('../../control-plane/migrations/0001-core.ts');
+  const { orgs } = await import('../../control-plane/tenancy/tables.ts');
   const named = await services.db.of(orgs).findAll({ slug: slug.toLowerCase() });
   if (named.length === 0) throw new Error(`there is no organisation "${slug}"`);
   return Promise.all(named.map(({ id }) => verifyChain(services, id)));

@@ -1,7 +1,7 @@
 import { existsSync, readFileSync, statSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import type { Command } from 'commander';
-import type { ServerSettings } from '../../control-plane/core/settings.ts';
+import type { ServerSettings } from '../../control-plane/platform/core/settings.ts';
 import { causeOf } from '../../hooks/local/source.ts';
 import { replaceFile } from '../../hooks/policy/write.ts';
 import { counted } from '../../hooks/report/text.ts';
@@ -49,7 +49,7 @@ async function backup(destination: string, { passphraseFile }: Options, command:
     throw new Error(`the passphrase guards every key of the site: give it ${MIN_PASSPHRASE_LENGTH} characters or more`);
   }
   watchSignals();
-  const { backUp } = await import('../../control-plane/backup/backup.ts');
+  const { backUp } = await import('../../control-plane/operations/backup/backup.ts');
   const { database, sizeBytes } = await backUp(home, settings.server, resolve(file), passphrase);
   const content = database ? `${DATABASE_NAMES[database]}, the keys, the settings` : 'the settings';
   console.log(`Saved ${content} and the hook's policy in ${file} (${Math.ceil(sizeBytes / 1000)} kB, encrypted).`);
@@ -76,8 +76,8 @@ async function restoreFrom(file: string, { passphraseFile }: Options, command: C
   loadSettings(home);
   watchSignals();
   const [{ restore }, { handOver }] = await Promise.all([
-    import('../../control-plane/backup/restore.ts'),
-    import('../../control-plane/setup/ownership.ts'),
+    import('../../control-plane/operations/backup/restore.ts'),
+    import('../../control-plane/operations/setup/ownership.ts'),
   ]);
   const { created_at, chains, settings } = await restore({
     home,

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { type Command, InvalidArgumentError } from 'commander';
-import type { ServerSettings } from '../../control-plane/core/settings.ts';
+import type { ServerSettings } from '../../control-plane/platform/core/settings.ts';
 import { shellWord } from '../../plugin/host/files.ts';
 import { type Demo, demoGiteaFolder, startDemo } from '../../plugin/local/demo.ts';
 import { instructionsFor, showPushes } from '../../plugin/local/tour.ts';
@@ -85,8 +85,8 @@ export function register(program: Command): void {
         const [{ startControlPlane }, { demoTokens, ensureDemoHook, ensureDemoServiceAccount }, { API_PATH }] =
           await Promise.all([
             import('../control-plane.ts'),
-            import('../../control-plane/setup/demo.ts'),
-            import('../../control-plane/services.ts'),
+            import('../../control-plane/operations/setup/demo.ts'),
+            import('../../control-plane/platform/services.ts'),
           ]);
         const serverSettings = settleAddresses(home, demo);
         await ensureDemoServiceAccount(home, serverSettings, demo.gitea);

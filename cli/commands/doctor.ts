@@ -27,7 +27,7 @@ async function doctor(options: TargetOptions, command: Command): Promise<void> {
 
   let isServing = true;
   if (settings.server.FORGEWARD_FORGE_URL && !options.repo) {
-    const { examineControlPlane } = await import('../../control-plane/setup/doctor.ts');
+    const { examineControlPlane } = await import('../../control-plane/operations/setup/doctor.ts');
     isServing = report([await examineControlPlane(home, settings.server, recordedTargets(home))]);
   }
 

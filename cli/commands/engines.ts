@@ -1,5 +1,10 @@
 import type { Command } from 'commander';
-import { ENGINE_NAMES, ENGINES, type EngineHost, enginesFolder } from '../../control-plane/engines/catalog.ts';
+import {
+  ENGINE_NAMES,
+  ENGINES,
+  type EngineHost,
+  enginesFolder,
+} from '../../control-plane/code-security/engines/catalog.ts';
 import { actAs, lesserOwnerOf } from '../../plugin/install/home-owner.ts';
 import { contextOf, defineCommand } from '../command.ts';
 import { formatTable } from '../table.ts';
@@ -13,8 +18,8 @@ async function install(given: string[], _options: unknown, command: Command): Pr
   const asked = given.map((name) => name.toLowerCase());
   const unknown = asked.find((name) => !Object.hasOwn(ENGINES, name));
   if (unknown) throw new Error(`there is no engine "${unknown}"; the engines are ${ENGINE_NAMES.join(', ')}`);
-  const { findEngine } = await import('../../control-plane/engines/find.ts');
-  const { installEngine } = await import('../../control-plane/engines/install.ts');
+  const { findEngine } = await import('../../control-plane/code-security/engines/find.ts');
+  const { installEngine } = await import('../../control-plane/code-security/engines/install.ts');
   const host = hostOf(command);
   actAs(lesserOwnerOf(host.home) ?? lesserOwnerOf(enginesFolder(host)), host.home);
   // The server's user runs them.
@@ -31,7 +36,7 @@ async function install(given: string[], _options: unknown, command: Command): Pr
 }
 
 async function list(_options: unknown, command: Command): Promise<void> {
-  const { findEngine } = await import('../../control-plane/engines/find.ts');
+  const { findEngine } = await import('../../control-plane/code-security/engines/find.ts');
   const host = hostOf(command);
   const rows = ENGINE_NAMES.map((name) => {
     const { version, purpose } = ENGINES[name];

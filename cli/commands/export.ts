@@ -26,7 +26,7 @@ export function register(program: Command): void {
   defineCommand(group, 'rotate-key', 'sign exports with a new key; older exports stay verifiable').action(
     (_options: object, command: Command) =>
       withServices(command, async (services) => {
-        const { SYSTEM_ACTOR } = await import('../../control-plane/audit/record.ts');
+        const { SYSTEM_ACTOR } = await import('../../control-plane/tenancy/audit/record.ts');
         const { rotateKey } = await import('../../control-plane/exports/keys.ts');
         const { keyid, retired_keyid } = await rotateKey(services, SYSTEM_ACTOR);
         console.log(`Key ${keyid} signs from now on.\nKey ${retired_keyid} is retired, and stays in the trust root.`);

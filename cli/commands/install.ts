@@ -49,12 +49,12 @@ function settingsOutsideTheFile(home: string): string[] {
 async function setUpControlPlane({ home, settings }: CommandContext, target: Target, options: InstallOptions) {
   const { forgeProgram, forgeTokenFile, systemd } = options;
   try {
-    const { settleServerUser } = await import('../../control-plane/setup/ownership.ts');
-    const { writeUnits } = await import('../../control-plane/setup/service.ts');
+    const { settleServerUser } = await import('../../control-plane/operations/setup/ownership.ts');
+    const { writeUnits } = await import('../../control-plane/operations/setup/service.ts');
     const service = { home, target, settings: settings.server, program: PROGRAM };
     const users = { named: options.user, forge: openSite(target).account };
     if (systemd) for (const change of settleServerUser(home, settings.server, users).changes) console.log(change);
-    const { attachToForge } = await import('../../control-plane/setup/attach.ts');
+    const { attachToForge } = await import('../../control-plane/operations/setup/attach.ts');
     const { changes, warnings, steps } = await attachToForge({
       home,
       target,

@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
-import { timeInput } from '../../control-plane/http/schemas.ts';
-import type { LastRun } from '../../control-plane/migrations/0002-jobs.ts';
-import type { Services } from '../../control-plane/services.ts';
+import { timeInput } from '../../control-plane/platform/http/schemas.ts';
+import type { LastRun } from '../../control-plane/platform/tables.ts';
+import type { Services } from '../../control-plane/platform/services.ts';
 import { defineCommand } from '../command.ts';
 import { withServices } from '../services.ts';
 import { watchSignals } from '../signals.ts';
@@ -31,8 +31,8 @@ export function register(program: Command): void {
 async function list(services: Services, json = false): Promise<void> {
   const { CRON_JOBS } = await import('../../cron/jobs/index.ts');
   const { registerJobs } = await import('../../cron/runner.ts');
-  const { listScheduledJobs } = await import('../../control-plane/jobs/scheduled.ts');
-  const { queueSizes } = await import('../../control-plane/jobs/queue.ts');
+  const { listScheduledJobs } = await import('../../control-plane/platform/jobs/scheduled.ts');
+  const { queueSizes } = await import('../../control-plane/platform/jobs/queue.ts');
   await registerJobs(services, CRON_JOBS);
   const [jobs, queues] = [await listScheduledJobs(services), await queueSizes(services)];
   if (json) return console.log(JSON.stringify({ jobs, queues }));

@@ -1,6 +1,6 @@
 import { mkdirSync } from 'node:fs';
 import type { Command } from 'commander';
-import type { ServerSettings } from '../../control-plane/core/settings.ts';
+import type { ServerSettings } from '../../control-plane/platform/core/settings.ts';
 import { isRoot } from '../../plugin/host/accounts.ts';
 import { messageOf } from '../../plugin/host/files.ts';
 import { contextOf, defineCommand } from '../command.ts';
@@ -8,8 +8,8 @@ import { actAsServer } from '../services.ts';
 import { watchSignals } from '../signals.ts';
 
 async function giveUpRoot(home: string, settings: ServerSettings, named: string | undefined): Promise<void> {
-  const { holdPrivilegedPorts } = await import('../../control-plane/core/listen.ts');
-  const { settleServerUser } = await import('../../control-plane/setup/ownership.ts');
+  const { holdPrivilegedPorts } = await import('../../control-plane/platform/core/listen.ts');
+  const { settleServerUser } = await import('../../control-plane/operations/setup/ownership.ts');
   try {
     mkdirSync(home, { recursive: true });
     for (const change of settleServerUser(home, settings, { named }).changes) console.error(change);
@@ -38,7 +38,7 @@ export function register(program: Command): void {
       if (isRoot() && user !== 'root') await giveUpRoot(home, settings.server, user);
       const controlPlane = await startControlPlane(home, settings.server);
       const { log, rootUrl } = controlPlane.services;
-      const { standInWish } = await import('../../control-plane/intake/server.ts');
+      const { standInWish } = await import('../../control-plane/events/intake/server.ts');
       standInWish(controlPlane.services).isWanted = true;
       try {
         const signalled = untilSignal();

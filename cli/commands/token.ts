@@ -23,8 +23,8 @@ export function register(program: Command): void {
 }
 
 async function create(options: CreateOptions, command: Command): Promise<void> {
-  const { describeMinted, personalTokenInput } = await import('../../control-plane/tokens/schemas.ts');
-  const { mintTokenAs } = await import('../../control-plane/tokens/service.ts');
+  const { describeMinted, personalTokenInput } = await import('../../control-plane/identity/tokens/schemas.ts');
+  const { mintTokenAs } = await import('../../control-plane/identity/tokens/service.ts');
   const request = personalTokenInput.safeParse({
     name: options.name,
     scopes: options.scopes.flatMap((scopes) => scopes.split(/[\s,]+/)).filter(Boolean),

@@ -27,7 +27,7 @@ function hasControlPlane(home: string): boolean {
 /** Its failure is only a warning: the hook is gone by then. */
 async function stopEvents(home: string, target: Target): Promise<string[]> {
   try {
-    const { detachIntake } = await import('../../control-plane/intake/setup.ts');
+    const { detachIntake } = await import('../../control-plane/events/intake/setup.ts');
     const { changes, warnings } = await detachIntake(home, loadSettings(home).server, target);
     for (const warning of warnings) console.error(`Warning: ${warning}`);
     return changes;

@@ -1,4 +1,4 @@
-import type { Feature } from '../feature.ts';
+import type { Feature } from '../platform/feature.ts';
 import { consolePages } from './pages.ts';
 
 export const consoleFeature: Feature = { name: 'Console', routes: [], pages: consolePages };

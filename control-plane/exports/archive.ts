@@ -4,7 +4,7 @@ import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { Worker } from 'node:worker_threads';
-import type { MissingPart } from '../migrations/0016-export-gaps.ts';
+import type { MissingPart } from './tables.ts';
 import type { ArchiveRequest, ArchiveSetUp, Digest } from './archive-thread.ts';
 import { type FileEntry, type Key, MANIFEST, type Origin, SIGNATURE, signManifest } from './format.ts';
 

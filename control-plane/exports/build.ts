@@ -1,10 +1,10 @@
 import { rm } from 'node:fs/promises';
 import type { ForgeUser } from '../../plugin/directory.ts';
 import { OrgRecords } from '../../plugin/records.ts';
-import type { ExportProgress } from '../migrations/0012-exports.ts';
-import type { Org } from '../http/route.ts';
-import { tenantById } from '../orgs/tenants.ts';
-import type { Services } from '../services.ts';
+import type { ExportProgress } from './tables.ts';
+import type { Org } from '../platform/http/route.ts';
+import { tenantById } from '../tenancy/index.ts';
+import type { Services } from '../platform/services.ts';
 import { Archive } from './archive.ts';
 import { signingKey } from './keys.ts';
 import { addLogs } from './logs.ts';

@@ -1,9 +1,9 @@
 import { open } from 'node:fs/promises';
 import { pipeline } from 'node:stream/promises';
 import type { Request, Response } from 'express';
-import { Problem } from '../http/problems.ts';
-import type { Audit } from '../http/route.ts';
-import type { Services } from '../services.ts';
+import { Problem } from '../platform/http/problems.ts';
+import type { Audit } from '../platform/http/route.ts';
+import type { Services } from '../platform/services.ts';
 import { archiveIn, type Export, statusOf } from './storage.ts';
 
 export const ARCHIVE_TYPE = 'application/gzip';

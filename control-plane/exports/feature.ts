@@ -1,6 +1,6 @@
-import type { Feature } from '../feature.ts';
-import { dataExports } from '../migrations/0016-export-gaps.ts';
-import { expire } from '../retention/rule.ts';
+import type { Feature } from '../platform/feature.ts';
+import { dataExports } from './tables.ts';
+import { expire } from '../platform/database/retention.ts';
 import { exportJob } from './job.ts';
 import { exportRoutes } from './routes.ts';
 

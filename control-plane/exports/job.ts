@@ -1,10 +1,9 @@
-import { recordAudit, SYSTEM_ACTOR } from '../audit/record.ts';
-import { DAY_MS, later } from '../core/clock.ts';
-import { defineJobKind } from '../jobs/kind.ts';
-import { LeaseLost } from '../jobs/lease.ts';
-import type { ExportProgress } from '../migrations/0012-exports.ts';
-import { dataExports } from '../migrations/0016-export-gaps.ts';
-import type { Services } from '../services.ts';
+import { recordAudit, SYSTEM_ACTOR } from '../tenancy/index.ts';
+import { DAY_MS, later } from '../platform/core/clock.ts';
+import { defineJobKind } from '../platform/jobs/kind.ts';
+import { LeaseLost } from '../platform/jobs/lease.ts';
+import { dataExports, type ExportProgress } from './tables.ts';
+import type { Services } from '../platform/services.ts';
 import { buildArchive } from './build.ts';
 import { type Export, newFolder, removeDeadArchives, removeFolder } from './storage.ts';
 import { reasonOf } from './work.ts';

@@ -3,9 +3,9 @@ import { mkdir, readdir, readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { z } from 'zod';
 import { createFileOnce, replaceFile } from '../../hooks/policy/write.ts';
-import { recordAudit } from '../audit/record.ts';
-import { LoggableError } from '../core/log.ts';
-import type { Services } from '../services.ts';
+import { recordAudit } from '../tenancy/index.ts';
+import { LoggableError } from '../platform/core/log.ts';
+import type { Services } from '../platform/services.ts';
 import { type Key, keyIdOf, type TrustRoot } from './format.ts';
 
 const PURPOSE = 'builder key';

@@ -1,11 +1,10 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { Op } from 'sequelize';
-import { accessEventsOf } from '../access-log/service.ts';
-import { presentAuditEvent } from '../audit/schemas.ts';
-import { DAY_MS, later } from '../core/clock.ts';
-import { MAX_PAGE_SIZE } from '../http/paging.ts';
-import { componentRows } from '../inventory/service.ts';
-import { signedAuditEvents } from '../migrations/0002-jobs.ts';
+import { accessEventsOf } from '../registry/index.ts';
+import { auditEvents, presentAuditEvent } from '../tenancy/index.ts';
+import { DAY_MS, later } from '../platform/core/clock.ts';
+import { MAX_PAGE_SIZE } from '../platform/http/paging.ts';
+import { componentRows } from '../code-security/index.ts';
 import { ORG_FILES } from './names.ts';
 import type { Work } from './work.ts';
 
@@ -15,7 +14,7 @@ const AUDIT_DAYS = 90;
 export async function addLogs(work: Work): Promise<void> {
   const { services, org, archive } = work;
   const files: [string, AsyncIterable<object>][] = [
-    ['audit.ndjson', auditEvents(work)],
+    ['audit.ndjson', auditLines(work)],
     ['access-log.ndjson', accessEventsOf(services, org.id)],
     [`metadata/${ORG_FILES.components}`, componentRows(services, org.id)],
   ];
@@ -25,11 +24,11 @@ export async function addLogs(work: Work): Promise<void> {
   }
 }
 
-async function* auditEvents({ services: { db, clock }, org }: Work): AsyncGenerator<object> {
+async function* auditLines({ services: { db, clock }, org }: Work): AsyncGenerator<object> {
   const recent = { chain_id: org.id, created_at: { [Op.gte]: later(clock.now(), -AUDIT_DAYS * DAY_MS) } };
   for (let after = 0; ; await nextTurn()) {
     const events = await db
-      .of(signedAuditEvents)
+      .of(auditEvents)
       .findAll({ ...recent, sequence: { [Op.gt]: after } }, { order: [['sequence', 'ASC']], limit: MAX_PAGE_SIZE });
     yield* events.map(presentAuditEvent);
     if (events.length < MAX_PAGE_SIZE) return;

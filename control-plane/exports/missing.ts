@@ -1,6 +1,6 @@
 // What the forge may hold of a repository and an archive does not, in words for its owners.
 import type { RepositoryList } from '../../plugin/records.ts';
-import type { MissingPart } from '../migrations/0016-export-gaps.ts';
+import type { MissingPart } from './tables.ts';
 
 export type Gap = Omit<MissingPart, 'repository'>;
 

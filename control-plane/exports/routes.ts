@@ -1,6 +1,6 @@
-import { pageOf, pageQuery } from '../http/paging.ts';
-import { defineRoute } from '../http/route.ts';
-import { dataExports } from '../migrations/0016-export-gaps.ts';
+import { pageOf, pageQuery } from '../platform/http/paging.ts';
+import { defineRoute } from '../platform/http/route.ts';
+import { dataExports } from './tables.ts';
 import { ARCHIVE_TYPE, sendArchive } from './download.ts';
 import { TRUST_ROOT_PATH, trustRootSchema } from './format.ts';
 import { rotateKey, trustRoot } from './keys.ts';

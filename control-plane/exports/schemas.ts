@@ -1,8 +1,7 @@
 import { z } from 'zod';
-import { nextCursor } from '../http/paging.ts';
-import { having, idParameter, timestamp } from '../http/schemas.ts';
-import { EXPORT_KINDS, EXPORT_STAGES } from '../migrations/0012-exports.ts';
-import { MISSING_PARTS } from '../migrations/0016-export-gaps.ts';
+import { nextCursor } from '../platform/http/paging.ts';
+import { having, idParameter, timestamp } from '../platform/http/schemas.ts';
+import { EXPORT_KINDS, EXPORT_STAGES, MISSING_PARTS } from './tables.ts';
 
 const PACKAGE_TYPES = [
   ...['alpine', 'alt', 'arch', 'cargo', 'chef', 'composer', 'conan', 'conda', 'container', 'cran', 'debian', 'generic'],

@@ -1,8 +1,8 @@
 import { mkdir, mkdtemp, readdir, rm } from 'node:fs/promises';
 import { basename, join } from 'node:path';
-import type { RowOf } from '../database/table.ts';
-import { dataExports } from '../migrations/0016-export-gaps.ts';
-import type { Services } from '../services.ts';
+import type { RowOf } from '../platform/database/table.ts';
+import { dataExports } from './tables.ts';
+import type { Services } from '../platform/services.ts';
 
 export type Export = RowOf<typeof dataExports>;
 

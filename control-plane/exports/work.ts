@@ -1,9 +1,9 @@
 import { type ForgeApi, ForgeError } from '../../plugin/api.ts';
 import type { OrgRecords } from '../../plugin/records.ts';
-import { describeError } from '../core/log.ts';
-import type { ExportProgress } from '../migrations/0012-exports.ts';
-import type { Org } from '../http/route.ts';
-import type { Services } from '../services.ts';
+import { describeError } from '../platform/core/log.ts';
+import type { ExportProgress } from './tables.ts';
+import type { Org } from '../platform/http/route.ts';
+import type { Services } from '../platform/services.ts';
 import type { Archive } from './archive.ts';
 
 /** What each part of a running export works with. */

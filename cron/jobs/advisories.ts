@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
-import { importSource, isAddress } from '../../control-plane/advisories/service.ts';
-import { SYSTEM_ACTOR } from '../../control-plane/audit/record.ts';
-import { LoggableError } from '../../control-plane/core/log.ts';
+import { importSource, isAddress } from '../../control-plane/code-security/advisories/service.ts';
+import { SYSTEM_ACTOR } from '../../control-plane/tenancy/audit/record.ts';
+import { LoggableError } from '../../control-plane/platform/core/log.ts';
 import { defineCronJob } from '../job.ts';
 
 export const advisories = defineCronJob({

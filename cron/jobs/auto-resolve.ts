@@ -1,4 +1,4 @@
-import { resolveCleared } from '../../control-plane/findings/auto-resolve.ts';
+import { resolveCleared } from '../../control-plane/code-security/findings/auto-resolve.ts';
 import { defineCronJob } from '../job.ts';
 
 export const autoResolve = defineCronJob({

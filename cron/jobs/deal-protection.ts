@@ -1,4 +1,4 @@
-import { expireDeals, remindPartners } from '../../control-plane/deals/protection.ts';
+import { expireDeals, remindPartners } from '../../control-plane/partner-programme/deals/protection.ts';
 import { defineCronJob } from '../job.ts';
 
 export const dealProtection = defineCronJob({

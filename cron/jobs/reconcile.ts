@@ -1,8 +1,8 @@
-import { reconcileOrgs, reconcileRepositories } from '../../control-plane/orgs/reconcile.ts';
-import { publishSnapshot } from '../../control-plane/push-protection/snapshot.ts';
-import { queueOwedScans } from '../../control-plane/scans/reconcile.ts';
-import { reconcilePackages } from '../../control-plane/registry-policy/survey.ts';
-import type { Services } from '../../control-plane/services.ts';
+import { reconcileOrgs, reconcileRepositories } from '../../control-plane/tenancy/orgs/reconcile.ts';
+import { publishSnapshot } from '../../control-plane/push-protection/policy/snapshot.ts';
+import { queueOwedScans } from '../../control-plane/code-security/scans/reconcile.ts';
+import { reconcilePackages } from '../../control-plane/registry/policy/survey.ts';
+import type { Services } from '../../control-plane/platform/services.ts';
 import type { ForgeOrg, ForgeRepository } from '../../plugin/directory.ts';
 import { type CronRun, defineCronJob } from '../job.ts';
 

@@ -1,5 +1,5 @@
-import { FEATURES } from '../../control-plane/features.ts';
-import { applyRetention } from '../../control-plane/retention/service.ts';
+import { FEATURES } from '../../control-plane/server/features.ts';
+import { applyRetention } from '../../control-plane/tenancy/retention/service.ts';
 import { defineCronJob } from '../job.ts';
 
 const RULES = FEATURES.flatMap(({ retention = [] }) => retention);

@@ -1,4 +1,4 @@
-import { sendStatements } from '../../control-plane/statements/build.ts';
+import { sendStatements } from '../../control-plane/partner-programme/statements/build.ts';
 import { defineCronJob } from '../job.ts';
 
 export const statements = defineCronJob({

@@ -1,4 +1,4 @@
-import { announceExpiringTokens } from '../../control-plane/tokens/expiry-notice.ts';
+import { announceExpiringTokens } from '../../control-plane/identity/tokens/expiry-notice.ts';
 import { defineCronJob } from '../job.ts';
 
 export const tokenExpiry = defineCronJob({

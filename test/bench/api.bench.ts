@@ -2,7 +2,7 @@ import { spawn } from 'node:child_process';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 import { Client } from 'undici';
-import { API_PATH } from '../../control-plane/services.ts';
+import { API_PATH } from '../../control-plane/platform/services.ts';
 import { freePort } from '../../plugin/host/ports.ts';
 import { startGitea } from '../support/gitea.ts';
 import { startMysql } from '../support/mysql.ts';

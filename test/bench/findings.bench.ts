@@ -1,6 +1,6 @@
 import { monitorEventLoopDelay } from 'node:perf_hooks';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { sarif, shopOn } from '../control-plane/findings/support.ts';
+import { sarif, shopOn } from '../control-plane/code-security/findings/support.ts';
 import { startGitea } from '../support/gitea.ts';
 import { startSite } from '../support/site.ts';
 import { atMost, figure } from './harness/figures.ts';

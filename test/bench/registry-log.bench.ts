@@ -1,11 +1,10 @@
-import { listAccessEvents } from '../../control-plane/access-log/service.ts';
-import { encodeCursor } from '../../control-plane/http/paging.ts';
+import { listAccessEvents } from '../../control-plane/registry/access-log/service.ts';
+import { encodeCursor } from '../../control-plane/platform/http/paging.ts';
 import { startMysql } from '../support/mysql.ts';
 import { loadSettings } from '../../cli/settings.ts';
-import { indexName, migrate } from '../../control-plane/database/migrate.ts';
-import { accessLogMigration } from '../../control-plane/migrations/0007-access-log.ts';
-import { accessEvents } from '../../control-plane/migrations/0014-access-spelling.ts';
-import { openServices } from '../../control-plane/open-services.ts';
+import { indexName, migrate } from '../../control-plane/platform/database/migrate.ts';
+import { accessEvents } from '../../control-plane/registry/tables.ts';
+import { openServices } from '../../control-plane/server/open-services.ts';
 import { scratchFolder } from '../support/scratch.ts';
 import { atMost, figure } from './harness/figures.ts';
 import { interleave } from './harness/rounds.ts';
@@ -55,7 +54,7 @@ async function logOf(mysql, size) {
   const services = await openServices(home, loadSettings(home, env).server);
   const { db } = services;
   // Indexes are built much faster at the end than row by row.
-  await migrate(db, [{ ...accessLogMigration, tables: [{ ...accessEvents, indexes: [] }] }]);
+  await migrate(db, [{ name: '0007-access-log', tables: [{ ...accessEvents, indexes: [] }] }]);
   await db.sequelize.query(`INSERT INTO ${accessEvents.name} (${Object.keys(COLUMNS).join()})
     WITH RECURSIVE digits (d) AS (SELECT 0 UNION ALL SELECT d + 1 FROM digits WHERE d < 999)
     SELECT ${Object.values(COLUMNS).join()} FROM (SELECT a.d * 1000 + b.d AS n FROM digits a, digits b) numbers

@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { Agent, request } from 'node:http';
 import { Readable } from 'node:stream';
 import { finished, pipeline } from 'node:stream/promises';
-import { accessEvents } from '../../control-plane/migrations/0007-access-log.ts';
+import { accessEvents } from '../../control-plane/registry/tables.ts';
 import { startGitea } from '../support/gitea.ts';
 import { startServe } from '../support/serve.ts';
 import { startSite } from '../support/site.ts';

@@ -1,12 +1,12 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { webhookDeliveries } from '../../control-plane/migrations/0005-webhooks.ts';
-import { jobs } from '../../control-plane/migrations/0002-jobs.ts';
-import { ALLOWING_RECEIVERS, addWebhook, payloadOf } from '../control-plane/webhooks/support.ts';
+import { webhookDeliveries } from '../../control-plane/events/tables.ts';
+import { jobs } from '../../control-plane/platform/tables.ts';
+import { addWebhook, ALLOWING_RECEIVERS, payloadOf } from '../control-plane/events/webhooks/support.ts';
 import { startGitea } from '../support/gitea.ts';
 import { eventually, postEvent } from '../support/intake.ts';
 import { startReceiver, trustedAuthority } from '../support/receiver.ts';
 import { startSite } from '../support/site.ts';
-import { systemClock } from '../../control-plane/core/clock.ts';
+import { systemClock } from '../../control-plane/platform/core/clock.ts';
 import { atLeast, figure } from './harness/figures.ts';
 
 const RECEIVERS = 4;

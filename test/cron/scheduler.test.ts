@@ -1,14 +1,14 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import ava from 'ava';
-import { recordAudit } from '../../control-plane/audit/record.ts';
-import { DAY_MS, HOUR_MS, later, MINUTE_MS } from '../../control-plane/core/clock.ts';
-import { LoggableError } from '../../control-plane/core/log.ts';
-import { cronJobs } from '../../control-plane/migrations/0002-jobs.ts';
+import { recordAudit } from '../../control-plane/tenancy/audit/record.ts';
+import { DAY_MS, HOUR_MS, later, MINUTE_MS } from '../../control-plane/platform/core/clock.ts';
+import { LoggableError } from '../../control-plane/platform/core/log.ts';
+import { cronJobs } from '../../control-plane/platform/tables.ts';
 import { CRON_JOBS } from '../../cron/jobs/index.ts';
 import { startScheduler } from '../../cron/scheduler.ts';
 import { nextTick } from '../../cron/ticks.ts';
-import { FORGEWARD, forgeward, TEST_ENV } from '../support/run.ts';
+import { forgeward, FORGEWARD, TEST_ENV } from '../support/run.ts';
 import { scratchFolder } from '../support/scratch.ts';
 import { withSites } from '../support/site.ts';
 

@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { sign } from '@octokit/webhooks-methods';
-import { hookSecretOf } from '../../control-plane/intake/address.ts';
-import { hookUrlOf } from '../../control-plane/intake/registration.ts';
+import { hookSecretOf } from '../../control-plane/events/intake/address.ts';
+import { hookUrlOf } from '../../control-plane/events/intake/registration.ts';
 import { mustRun, run } from '../support/run.ts';
 import { sampleToken, TOKEN_RULE } from '../support/samples.ts';
 import { PACKAGE_PATH } from './stage.ts';

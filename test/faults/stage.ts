@@ -1,6 +1,6 @@
 import { join } from 'node:path';
-import { Keyring } from '../../control-plane/core/keyring.ts';
-import { registerHook } from '../../control-plane/intake/registration.ts';
+import { Keyring } from '../../control-plane/platform/core/keyring.ts';
+import { registerHook } from '../../control-plane/events/intake/registration.ts';
 import { freePort, INTAKE_LOOPBACK } from '../../plugin/host/ports.ts';
 import { startReceiver, trustedAuthority } from '../support/receiver.ts';
 import { mustRun, TEST_ENV } from '../support/run.ts';

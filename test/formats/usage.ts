@@ -7,9 +7,15 @@ import { hookPaths } from '../../hooks/home.ts';
 import { parseLauncher } from '../../hooks/launcher.ts';
 import { expandExample } from '../../signatures/examples.ts';
 import { runExport } from '../control-plane/exports/support.ts';
-import { sarif, sbom } from '../control-plane/findings/support.ts';
-import { createPartner, mailedLink, ok, visit } from '../control-plane/partners/support.ts';
-import { afterJobs, createRepository, findingsOf, lockfileOf, osvRecord } from '../control-plane/scans/support.ts';
+import { sarif, sbom } from '../control-plane/code-security/findings/support.ts';
+import { createPartner, mailedLink, ok, visit } from '../control-plane/partner-programme/partners/support.ts';
+import {
+  afterJobs,
+  createRepository,
+  findingsOf,
+  lockfileOf,
+  osvRecord,
+} from '../control-plane/code-security/scans/support.ts';
 import { fingerprintIn } from '../hooks/support.ts';
 import { folderWith, publishImage, publishNpmPackage, registryCall } from '../support/registry.ts';
 import { forgeward } from '../support/run.ts';

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import test from 'ava';
 import fc from 'fast-check';
-import { writeTree } from '../../control-plane/scans/tree.ts';
+import { writeTree } from '../../control-plane/code-security/scans/tree.ts';
 import { Deadline } from '../../hooks/deadline.ts';
 import { changesOf } from '../../hooks/git/changes.ts';
 import { Git } from '../../hooks/git/git.ts';

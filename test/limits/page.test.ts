@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { runInNewContext } from 'node:vm';
 import test from 'ava';
 import { SETTINGS_SCHEMA } from '../../cli/settings.ts';
-import * as clock from '../../control-plane/core/clock.ts';
+import * as clock from '../../control-plane/platform/core/clock.ts';
 import { mustRun, PROJECT_ROOT } from '../support/run.ts';
 
 const read = (path) => readFileSync(join(PROJECT_ROOT, path), 'utf8');

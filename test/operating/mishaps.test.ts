@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { existsSync, mkdirSync, readdirSync, rmSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import test from 'ava';
-import { unpackArchive } from '../../control-plane/backup/archive.ts';
+import { unpackArchive } from '../../control-plane/operations/backup/archive.ts';
 import { forgeward, mustRun } from '../support/run.ts';
 import { scratchFolder } from '../support/scratch.ts';
 

@@ -4,7 +4,7 @@ import { once } from 'node:events';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import ava from 'ava';
-import { LINK_PATHS } from '../../control-plane/customers/links.ts';
+import { LINK_PATHS } from '../../control-plane/partner-programme/customers/links.ts';
 import { freePort } from '../../plugin/host/ports.ts';
 import { loopbackCertificate } from '../support/certificate.ts';
 import { eventually } from '../support/intake.ts';

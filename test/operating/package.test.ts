@@ -58,7 +58,7 @@ test('a tarball has no tests and no paths of this machine, and works where npm r
   const installed = join(project, 'lib', 'node_modules', 'forgeward');
   const patterns = [PROJECT_ROOT, join(homedir(), '.cache')].flatMap((path) => ['-e', path]);
   t.like(await run('grep', ['-rlF', '--exclude-dir=node_modules', ...patterns, installed]), { code: 1, output: '' });
-  for (const path of ['build/control-plane/console/bundle', 'control-plane/scans/rules']) {
+  for (const path of ['build/control-plane/console/bundle', 'control-plane/code-security/scans/rules']) {
     t.deepEqual(readdirSync(join(installed, path)), readdirSync(join(PROJECT_ROOT, path)));
   }
   await assertWorks(t, join(project, 'bin', 'forgeward'));

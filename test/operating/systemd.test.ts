@@ -5,7 +5,7 @@ import { request } from 'node:http';
 import { join } from 'node:path';
 import ava from 'ava';
 import { loadSettings } from '../../cli/settings.ts';
-import { unitsFor } from '../../control-plane/setup/units.ts';
+import { unitsFor } from '../../control-plane/operations/setup/units.ts';
 import { hookPaths } from '../../hooks/home.ts';
 import { eventFiles } from '../../hooks/spool.ts';
 import { isRoot } from '../../plugin/host/accounts.ts';

@@ -4,7 +4,7 @@ import { appendFileSync, existsSync, readdirSync, readFileSync, rmSync, utimesSy
 import { dirname, join } from 'node:path';
 import Sqlite from 'better-sqlite3';
 import test from 'ava';
-import { sqlitePathOf } from '../../control-plane/setup/database.ts';
+import { sqlitePathOf } from '../../control-plane/operations/setup/database.ts';
 import { hookPaths } from '../../hooks/home.ts';
 import { parseLauncher } from '../../hooks/launcher.ts';
 import { freePort } from '../../plugin/host/ports.ts';

@@ -1,6 +1,6 @@
 import test from 'ava';
 import fc from 'fast-check';
-import { parseTarget } from '../../control-plane/listener/target.ts';
+import { parseTarget } from '../../control-plane/platform/http/target.ts';
 import { parseRegistryRequest } from '../../plugin/registry/grammar.ts';
 import { JsonStrings } from '../../plugin/registry/json-strings.ts';
 

@@ -4,7 +4,7 @@ import { once } from 'node:events';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { networkInterfaces } from 'node:os';
 import { join } from 'node:path';
-import { ROUTES } from '../control-plane/isolation/samples.ts';
+import { ROUTES } from '../control-plane/server/isolation/samples.ts';
 import { startGitea } from '../support/gitea.ts';
 import { startIdentityProvider } from '../support/identity-provider.ts';
 import { startMysql } from '../support/mysql.ts';

@@ -1,7 +1,7 @@
 // Real objects and credentials for Schemathesis, so that its requests reach the handlers.
-import { ROUTES, samplesIn } from '../control-plane/isolation/samples.ts';
-import { ok } from '../control-plane/partners/support.ts';
-import { tokens } from '../../control-plane/migrations/0001-core.ts';
+import { ROUTES, samplesIn } from '../control-plane/server/isolation/samples.ts';
+import { ok } from '../control-plane/partner-programme/partners/support.ts';
+import { tokens } from '../../control-plane/identity/tables.ts';
 
 const FORGE_REDELIVERY = '/repos/{owner}/{repo}/hooks/{hook_id}/redelivery/{delivery_id}';
 

@@ -1,6 +1,6 @@
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
-import { installEngine } from '../../control-plane/engines/install.ts';
+import { installEngine } from '../../control-plane/code-security/engines/install.ts';
 import { getProgram } from '../../plugin/programs/get.ts';
 import { GO, needing } from './programs.ts';
 import { mustRun } from './run.ts';

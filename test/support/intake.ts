@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { sign } from '@octokit/webhooks-methods';
-import { hookSecretOf, intakeUrlOf } from '../../control-plane/intake/address.ts';
-import { hookUrlOf } from '../../control-plane/intake/registration.ts';
+import { hookSecretOf, intakeUrlOf } from '../../control-plane/events/intake/address.ts';
+import { hookUrlOf } from '../../control-plane/events/intake/registration.ts';
 
 /** Gives what `look` gives, once that is truthy. For what another process does in its own time. */
 export async function eventually(look, timeoutMs = 40_000) {

@@ -1,6 +1,6 @@
 import PostalMime from 'postal-mime';
-import { decryptMessage } from '../../control-plane/mail/message.ts';
-import { mailMessages } from '../../control-plane/migrations/0017-mail-topics.ts';
+import { decryptMessage } from '../../control-plane/platform/mail/message.ts';
+import { mailMessages } from '../../control-plane/platform/tables.ts';
 
 /** A raw message as `{ to, from, subject, text, messageId, attachments: [{ filename, contentType, content }] }`. */
 export async function parseMail(raw) {

@@ -1,8 +1,8 @@
 import Ajv from 'ajv/dist/2020.js';
 import addFormats from 'ajv-formats';
-import { FEATURES } from '../../control-plane/features.ts';
-import { openApiDocument } from '../../control-plane/openapi/document.ts';
-import { API_PATH } from '../../control-plane/services.ts';
+import { FEATURES } from '../../control-plane/server/features.ts';
+import { openApiDocument } from '../../control-plane/server/openapi/document.ts';
+import { API_PATH } from '../../control-plane/platform/services.ts';
 
 const UNKNOWN_PATH = {
   responses: {

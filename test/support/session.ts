@@ -1,5 +1,5 @@
-import { SESSION_COOKIE } from '../../control-plane/sessions/cookies.ts';
-import { startSession } from '../../control-plane/sessions/service.ts';
+import { SESSION_COOKIE } from '../../control-plane/identity/sessions/cookies.ts';
+import { startSession } from '../../control-plane/identity/sessions/service.ts';
 import { apiClient } from './site.ts';
 
 /** A console session of `user` (`{ id, login }`), in the form that Playwright's `addCookies` takes. */

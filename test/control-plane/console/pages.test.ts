@@ -3,16 +3,16 @@
 import { createHash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import ava from 'ava';
-import { DAY_MS } from '../../../control-plane/core/clock.ts';
-import { SESSION_COOKIE } from '../../../control-plane/sessions/cookies.ts';
-import { startSession } from '../../../control-plane/sessions/service.ts';
+import { DAY_MS } from '../../../control-plane/platform/core/clock.ts';
+import { SESSION_COOKIE } from '../../../control-plane/identity/sessions/cookies.ts';
+import { startSession } from '../../../control-plane/identity/sessions/service.ts';
 import { getProgram } from '../../../plugin/programs/get.ts';
 import { faultsOf, getChromium, launchBrowser } from '../../support/browser.ts';
 import { startGitea } from '../../support/gitea.ts';
 import { GITEA, needing } from '../../support/programs.ts';
 import { startReceiver, trustedAuthority } from '../../support/receiver.ts';
 import { startSite } from '../../support/site.ts';
-import { ALLOWING_RECEIVERS, addWebhook, newSecret } from '../webhooks/support.ts';
+import { ALLOWING_RECEIVERS, addWebhook, newSecret } from '../events/webhooks/support.ts';
 import { addSampleData } from './sample-data.ts';
 
 const { test, got: chromium } = await needing(ava, () => getProgram(GITEA).then(getChromium));

@@ -1,12 +1,12 @@
-import { notAnalysed } from '../../../control-plane/findings/terms.ts';
-import { openFindingsOf, storeReachability } from '../../../control-plane/findings/verdicts.ts';
-import { secrets } from '../../../control-plane/registry-policy/scanners/secrets.ts';
-import { storeVerdict } from '../../../control-plane/registry-policy/scans.ts';
+import { notAnalysed } from '../../../control-plane/code-security/findings/terms.ts';
+import { openFindingsOf, storeReachability } from '../../../control-plane/code-security/findings/verdicts.ts';
+import { secrets } from '../../../control-plane/registry/policy/scanners/secrets.ts';
+import { storeVerdict } from '../../../control-plane/registry/policy/scans.ts';
 import { CRON_JOBS } from '../../../cron/jobs/index.ts';
 import { registerJobs } from '../../../cron/runner.ts';
-import { record } from '../access-log/events.ts';
-import { osv, sarif, sbom, shopOn } from '../findings/support.ts';
-import { createPartner, ok } from '../partners/support.ts';
+import { record } from '../registry/access-log/events.ts';
+import { osv, sarif, sbom, shopOn } from '../code-security/findings/support.ts';
+import { createPartner, ok } from '../partner-programme/partners/support.ts';
 
 export const MARKUP = '<img src=x onerror=alert(1)>';
 

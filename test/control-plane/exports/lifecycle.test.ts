@@ -5,7 +5,7 @@ import { createServer, request } from 'node:http';
 import { join } from 'node:path';
 import ava from 'ava';
 import { zipSync } from 'fflate';
-import { DAY_MS, MINUTE_MS } from '../../../control-plane/core/clock.ts';
+import { DAY_MS, MINUTE_MS } from '../../../control-plane/platform/core/clock.ts';
 import { TRUST_ROOT_PATH } from '../../../control-plane/exports/format.ts';
 import { eventually } from '../../support/intake.ts';
 import { digestOf, folderWith, registryCall } from '../../support/registry.ts';

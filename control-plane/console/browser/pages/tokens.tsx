@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import { SCOPES } from '../../../tokens/scopes.ts';
+import { SCOPES } from '../../../platform/http/scopes.ts';
 import { api, type Body } from '../api/client.ts';
 import { type Paged, type Row, usePaged } from '../api/hooks.ts';
 import type { PageProps } from '../shell/page-entry.ts';

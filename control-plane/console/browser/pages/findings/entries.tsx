@@ -1,4 +1,4 @@
-import { SCANNERS } from '../../../../findings/terms.ts';
+import { SCANNERS } from '../../../../code-security/findings/terms.ts';
 import type { PageEntry } from '../../shell/page-entry.ts';
 import { Findings } from './list.tsx';
 import { suffixOf } from './scanners.ts';

@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
-import { SEVERITIES, VERDICTS } from '../../../../findings/terms.ts';
+import { SEVERITIES, VERDICTS } from '../../../../code-security/findings/terms.ts';
 import { api, type Query } from '../../api/client.ts';
 import { usePaged } from '../../api/hooks.ts';
 import { useIsOwner } from '../../shell/session.ts';

@@ -1,4 +1,4 @@
-import type { Scanner } from '../../../../findings/terms.ts';
+import type { Scanner } from '../../../../code-security/findings/terms.ts';
 import { orgPath } from '../../shell/router.ts';
 
 export const SCANNER_NAMES: Record<Scanner, string> = {

@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import { COUNTRIES } from '../../../../partners/countries.ts';
+import { COUNTRIES } from '../../../../partner-programme/partners/countries.ts';
 import { api } from '../../api/client.ts';
 import { useApi, usePaged } from '../../api/hooks.ts';
 import { navigate, ROOT } from '../../shell/router.ts';

@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import { COUNTRIES } from '../../../../partners/countries.ts';
+import { COUNTRIES } from '../../../../partner-programme/partners/countries.ts';
 import type { Answer } from '../../api/client.ts';
 import type { Row } from '../../api/hooks.ts';
 import { Facts, inWords, Table, Time } from '../../ui/index.ts';

@@ -1,9 +1,0 @@
-import type { Feature } from '../feature.ts';
-import { auditRetention } from './retention.ts';
-import { listOperatorAudit, listOrgAudit, verifyAllAudit, verifyOrgAudit } from './routes.ts';
-
-export const auditFeature: Feature = {
-  name: 'Audit',
-  routes: [listOrgAudit, verifyOrgAudit, listOperatorAudit, verifyAllAudit],
-  retention: [auditRetention],
-};

@@ -1,0 +1,18 @@
+import type { Check } from '../../../plugin/install/doctor.ts';
+import { ENGINE_NAMES, ENGINES, type EngineHost } from './catalog.ts';
+import { findEngine, whyOff } from './find.ts';
+import { faultOfEngine } from './install.ts';
+
+/** A missing engine is no problem, since the service runs without it. A broken one is. */
+export function examineEngines(host: EngineHost): Promise<Check[]> {
+  return Promise.all(
+    ENGINE_NAMES.map(async (name): Promise<Check> => {
+      const engine = findEngine(host, name);
+      if (!engine) return { status: 'warning', message: whyOff(name) };
+      const fault = await faultOfEngine(engine);
+      if (!fault) return { status: 'ok', message: `${name} ${engine.version} does ${ENGINES[name].purpose}` };
+      if (fault.includes('was not run')) return { status: 'problem', message: `${fault} (see docs/scanning.md)` };
+      return { status: 'problem', message: `${fault}: remove ${engine.folder} and run "forgeward engines install"` };
+    }),
+  );
+}

@@ -1,0 +1,112 @@
+import { Op } from 'sequelize';
+import type { RowOf } from '../../platform/database/table.ts';
+import { epssScores, findings } from '../tables.ts';
+import { itemsOf } from '../reports/read.ts';
+import { BATCH_SIZE, type Batches, type ReportedFinding } from '../reports/report.ts';
+import type { Services } from '../../platform/services.ts';
+import { type Applying, revisionOf, takeTurn, type Turn } from './targets.ts';
+import { AUTO_RESOLVE, type Scanner, SEVERITIES, UNKNOWN_RANK } from './terms.ts';
+import { liesIn, placeOf, type Uncovered } from './uncovered.ts';
+
+export interface Changes {
+  new: number;
+  reopened: number;
+  cleared: number;
+}
+
+export const NO_VERDICT = { reachability: null, verdict_rank: UNKNOWN_RANK };
+export const OPEN = { state: 'open', dismissed_at: null, dismissed_by: null, dismissed_reason: null } as const;
+const REFRESHED = [
+  'severity_rank',
+  'rule_id',
+  'package',
+  'cve',
+  'details',
+  'scan_id',
+  'revision',
+  'last_seen_at',
+  'cleared_at',
+];
+
+/** Clearing comes last, so a process that dies half way has cleared nothing. Undefined if a newer scan has the target. */
+export async function writeFindings(
+  services: Services,
+  scanner: Scanner,
+  scan: Applying,
+  reported: Batches,
+  uncovered: Uncovered[],
+): Promise<Changes | undefined> {
+  const rows = services.db.of(findings);
+  const turn = await takeTurn(services, scanner, scan, async ({ id, revision }) => {
+    if (revision === revisionOf(scan.target)) return;
+    await rows.update({ target_id: id, reachability: { [Op.ne]: null } }, NO_VERDICT);
+  });
+  if (!turn) return undefined;
+
+  const changes = { new: 0, reopened: 0, cleared: 0 };
+  for (const batch of itemsOf<ReportedFinding>(reported)) {
+    let written = { new: 0, reopened: 0 };
+    if (!(await turn.write(async () => (written = await writeBatch(services, scanner, turn, batch))))) return undefined;
+    changes.new += written.new;
+    changes.reopened += written.reopened;
+  }
+
+  const unreported = { target_id: turn.row.id, cleared_at: null, scan_id: { [Op.ne]: scan.scanId } };
+  const isSpared = liesIn(uncovered);
+  for (let page: RowOf<typeof findings>[] = [], isDone = !scan.isComplete; !isDone; isDone = page.length < BATCH_SIZE) {
+    const next = { ...unreported, fingerprint: { [Op.gt]: page.at(-1)?.fingerprint ?? '' } };
+    let ids: number[] = [];
+    const isWritten = await turn.write(async () => {
+      page = await rows.findAll(next, { order: [['fingerprint', 'ASC']], limit: BATCH_SIZE });
+      ids = page.filter((row) => !isSpared(placeOf(row))).map(({ id }) => id);
+      await rows.update({ id: ids }, { cleared_at: services.clock.now() });
+    });
+    if (!isWritten) return undefined;
+    changes.cleared += ids.length;
+  }
+  return changes;
+}
+
+async function writeBatch(
+  services: Services,
+  scanner: Scanner,
+  { row: target }: Turn,
+  batch: ReportedFinding[],
+): Promise<Omit<Changes, 'cleared'>> {
+  const rows = services.db.of(findings);
+  const now = services.clock.now();
+  const these = { target_id: target.id, fingerprint: batch.map(({ fingerprint }) => fingerprint) };
+  const known = await rows.count(these);
+  const cveOf = await cveChooser(services, batch);
+  await rows.model.bulkCreate(
+    batch.map((finding) => ({
+      org_id: target.org_id,
+      scanner,
+      target_id: target.id,
+      fingerprint: finding.fingerprint,
+      severity_rank: SEVERITIES.indexOf(finding.severity),
+      rule_id: finding.rule_id,
+      package: finding.package,
+      cve: cveOf(finding),
+      details: JSON.stringify(finding.details),
+      scan_id: target.scan_id,
+      revision: target.revision,
+      first_seen_at: now,
+      last_seen_at: now,
+      cleared_at: null,
+    })),
+    { updateOnDuplicate: REFRESHED, conflictAttributes: ['target_id', 'fingerprint'] },
+  );
+  const reopened = known && (await rows.update({ ...these, dismissed_by: AUTO_RESOLVE }, OPEN));
+  return { new: batch.length - known, reopened };
+}
+
+/** Of an advisory's several CVEs, the one most likely to be exploited ranks it. */
+async function cveChooser({ db }: Services, batch: ReportedFinding[]): Promise<(of: ReportedFinding) => string | null> {
+  const cvesOf = ({ rule_id, details }: ReportedFinding): string[] =>
+    [rule_id, ...details.aliases].filter((id) => /^CVE-\d{4}-\d{1,19}$/.test(id));
+  const rivals = batch.map(cvesOf).flatMap((cves) => (cves.length > 1 ? cves : []));
+  const scored = rivals.length ? await db.of(epssScores).findAll({ cve: rivals }) : [];
+  const scores = new Map(scored.map(({ cve, epss }) => [cve, epss]));
+  return (finding) => cvesOf(finding).toSorted((a, b) => (scores.get(b) ?? 0) - (scores.get(a) ?? 0))[0] ?? null;
+}

@@ -1,0 +1,14 @@
+export { ENGINE_NAMES } from './engines/catalog.ts';
+export { examineEngines } from './engines/doctor.ts';
+export { findEngine } from './engines/find.ts';
+export { environmentsFeature } from './environments/feature.ts';
+export { findingsFeature } from './findings/feature.ts';
+export { imageStanding } from './findings/ingest.ts';
+export { isAtLeast, type RatedSeverity, SEVERITIES, VERDICTS } from './findings/terms.ts';
+export { inventoryFeature } from './inventory/feature.ts';
+export { componentRows } from './inventory/service.ts';
+export { OPERATOR_MAP_FILE } from './reachability/affected/lookup.ts';
+export { examineAffectedFunctions } from './reachability/doctor.ts';
+export { scansFeature } from './scans/feature.ts';
+export { imageBasis } from './scans/plan.ts';
+export { findings, imageDigests } from './tables.ts';

@@ -1,0 +1,32 @@
+import { mkdir, rm } from 'node:fs/promises';
+import { join } from 'node:path';
+import { ForgeError } from '../../../plugin/api.ts';
+import { forgeGit, gitUrl } from '../../../plugin/git.ts';
+import type { Services } from '../../platform/services.ts';
+import { ScanFailure } from './failure.ts';
+import { writeTree } from './tree.ts';
+
+/** Brings one commit's files from the forge into `scratch`, and gives their folder. */
+export async function checkOut(
+  { forge, settings }: Services,
+  { owner, name }: { owner: string; name: string },
+  commit: string,
+  { scratch, signal }: { scratch: string; signal: AbortSignal },
+): Promise<string> {
+  if (!/^[\da-f]{40}$/.test(commit)) throw new ScanFailure('only repositories with SHA-1 ids can be scanned');
+  const gitdir = join(scratch, 'git');
+  await mkdir(gitdir);
+
+  const git = forgeGit(forge, { baseDir: gitdir, home: scratch, signal });
+  await git.init(true, ['--quiet']);
+  const url = gitUrl(forge, owner, name);
+  await git.raw('fetch', '--quiet', '--depth=1', '--no-tags', '--no-auto-gc', url, commit).catch((cause: unknown) => {
+    signal.throwIfAborted();
+    throw new ForgeError('the commit could not be fetched', undefined, { cause });
+  });
+
+  const into = join(scratch, 'tree');
+  await writeTree({ gitdir, commit, into, maxBytes: settings.FORGEWARD_SCAN_MAX_MB * 2 ** 20 }, signal);
+  await rm(gitdir, { recursive: true });
+  return into;
+}

@@ -1,0 +1,34 @@
+import type { Feature } from '../../platform/feature.ts';
+import { tenantById } from '../../tenancy/index.ts';
+import { branchReachability, branchScan, queueBranchScan } from './branches.ts';
+import { refreshVersion } from './image-versions.ts';
+import { imageScan, settleImage } from './images.ts';
+import { imageBasis, sourceSteps } from './plan.ts';
+import { pullRequestScan, queuePullRequestScan } from './pull-requests.ts';
+
+export const scansFeature: Feature = {
+  name: 'Scans',
+  routes: [],
+  jobs: [branchScan, pullRequestScan, imageScan, branchReachability],
+  onForgeEvent: {
+    async push({ ref, repository }, services) {
+      if (ref !== `refs/heads/${repository.default_branch}`) return;
+      if ((await sourceSteps(services, repository.owner.id)).length) await queueBranchScan(services, repository.id);
+    },
+
+    async pull_request({ action, number, repository }, services) {
+      if (!['opened', 'reopened', 'synchronized'].includes(action)) return;
+      if (!(await sourceSteps(services, repository.owner.id)).length) return;
+      await queuePullRequestScan(services, { repoId: repository.id, number });
+    },
+
+    async package({ package: version }, services) {
+      const org = version.type === 'container' && (await tenantById(services, version.owner.id));
+      if (!org) return;
+      // Also without engines: what CI has reported of an image must end with the image.
+      const basis = await imageBasis(services, org.id);
+      await refreshVersion(services, org, version);
+      await settleImage(services, org.id, version.name.toLowerCase(), { basis, limit: 10 });
+    },
+  },
+};

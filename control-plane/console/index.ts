@@ -1,0 +1,2 @@
+export { consoleFeature } from './feature.ts';
+export { overviewFeature } from './overview/feature.ts';

@@ -1,0 +1,10 @@
+export { intakeUrlOf } from './intake/address.ts';
+export { intakeCheck } from './intake/doctor.ts';
+export { intakeFeature } from './intake/feature.ts';
+export { registerHook } from './intake/registration.ts';
+export { attachIntake } from './intake/setup.ts';
+export { intakeSpoolOf } from './intake/spool.ts';
+export { siemFeature } from './siem/feature.ts';
+export { expectSiemEvents } from './siem/forwarding.ts';
+export { webhookDeliveries } from './tables.ts';
+export { webhooksFeature } from './webhooks/feature.ts';

@@ -1,0 +1,16 @@
+import { auditSource } from './audit-source.ts';
+import { siemForwarding, wakeSiemEndpoints } from './forwarding.ts';
+import type { Feature } from '../../platform/feature.ts';
+import { siemEndpoints } from '../tables.ts';
+import { expireWithOrg } from '../../tenancy/index.ts';
+import { siemRoutes } from './routes.ts';
+
+export const siemFeature: Feature = {
+  name: 'SIEM',
+  siemSource: auditSource,
+  onAuditEvent: (services, orgId) => wakeSiemEndpoints(services, orgId, auditSource),
+  description: "An organisation's audit and registry access events, sent signed, in order and at least once.",
+  routes: siemRoutes,
+  jobs: [siemForwarding],
+  retention: [expireWithOrg(siemEndpoints)],
+};

@@ -1,0 +1,112 @@
+import { column, nullable, primaryKey, table, withDefault } from '../platform/database/table.ts';
+
+export const forgeEvents = table(
+  'forge_events',
+  {
+    id: column.id(),
+    /** The forge's id for it, which receivers get as `X-Forge-Event-Id`. */
+    uuid: column.string(64),
+    type: column.string(64),
+    /** Null for a user's event, and for an organisation that we had yet to see. */
+    org_id: nullable(column.integer()),
+    repo_id: nullable(column.integer()),
+    /** Exactly as it arrived. */
+    body: column.text(),
+    received_at: column.time(),
+  },
+  [{ fields: ['uuid'], unique: true }, { fields: ['org_id', 'received_at'] }],
+);
+
+export const webhooks = table(
+  'webhooks',
+  {
+    id: column.id(),
+    org_id: column.integer(),
+    /** Null for the whole organisation. */
+    repo_id: nullable(column.integer()),
+    /** Many services put a credential in the address. */
+    encrypted_url: column.text(),
+    encrypted_secret: nullable(column.text()),
+    /** A keyed hash, which shows a secret that is used twice. */
+    secret_mac: nullable(column.string(128)),
+    events: column.json<string[]>(),
+    active: column.boolean(),
+    created_by: column.string(1000),
+    created_at: column.time(),
+    updated_at: column.time(),
+  },
+  [{ fields: ['org_id', 'repo_id'] }],
+);
+
+export const webhookPolicies = table('webhook_policies', {
+  org_id: primaryKey(column.integer()),
+  require_secret: column.boolean(),
+});
+
+export interface LoggedAttempt {
+  id: string;
+  attempted_at: string;
+  duration_ms: number;
+  status_code: number | null;
+  redirects: number;
+  error: string | null;
+}
+
+export const webhookDeliveries = table(
+  'webhook_deliveries',
+  {
+    id: column.id(),
+    org_id: column.integer(),
+    webhook_id: column.integer(),
+    repo_id: nullable(column.integer()),
+    event_uuid: column.string(64),
+    event_type: column.string(64),
+    status: column.string<'attempting' | 'retrying' | 'delivered' | 'failed'>(16),
+    attempts: column.json<LoggedAttempt[]>(),
+    /** Since it was made, or last redelivered. */
+    failures: column.integer(),
+    retry_until: nullable(column.time()),
+    next_attempt_at: nullable(column.time()),
+    error: nullable(column.string()),
+    created_at: column.time(),
+    ended_at: nullable(column.time()),
+  },
+  [
+    { fields: ['webhook_id', 'id'] },
+    { fields: ['org_id', 'status', 'id'] },
+    { fields: ['org_id', 'ended_at'] },
+    { fields: ['event_uuid'] },
+  ],
+);
+
+export const siemEndpoints = table(
+  'siem_endpoints',
+  {
+    id: column.id(),
+    org_id: column.integer(),
+    name: nullable(column.string(100)),
+    /** Encrypted: read it with `urlOf`. */
+    url: column.text(),
+    encrypted_secret: column.text(),
+    encrypted_authorization: nullable(column.text()),
+    format: column.string<'json' | 'ndjson'>(16),
+    action_prefixes: column.json<string[]>(),
+    include_access_log: column.boolean(),
+    active: column.boolean(),
+    /** For each source that it takes, the position of the last event that was delivered or filtered out. */
+    positions: column.json<Record<string, number>>(),
+    delivered_events: withDefault(column.integer(), 0),
+    last_delivered_at: nullable(column.time()),
+    failures: withDefault(column.integer(), 0),
+    failing_since: nullable(column.time()),
+    last_error: nullable(column.text()),
+    next_attempt_at: nullable(column.time()),
+    created_by: column.string(),
+    created_at: column.time(),
+    updated_at: column.time(),
+  },
+  [{ fields: ['org_id'] }],
+);
+
+/** Writers of an organisation's events take turns by locking its row. */
+export const siemTurns = table('siem_turns', { org_id: primaryKey(column.integer()) });

@@ -1,0 +1,112 @@
+import { randomUUID } from 'node:crypto';
+import type { z } from 'zod';
+import { recordAudit } from '../../tenancy/index.ts';
+import { pageOf } from '../../platform/http/paging.ts';
+import { notFound, Problem } from '../../platform/http/problems.ts';
+import type { CallerByAccess, Org } from '../../platform/http/route.ts';
+import { isoOrNull } from '../../platform/http/schemas.ts';
+import { enqueue } from '../../platform/jobs/queue.ts';
+import { forgeEvents, webhookDeliveries } from '../tables.ts';
+import type { Services } from '../../platform/services.ts';
+import { type Delivery, deliveryJob, startDelivery, TEST_EVENT, UNDER_WAY } from './deliver.ts';
+import type { deliveryQuery, deliverySchema } from './schemas.ts';
+import { webhookIn } from './service.ts';
+
+export type ShownDelivery = z.input<typeof deliverySchema>;
+
+function present(delivery: Delivery): ShownDelivery {
+  const { id, webhook_id, repo_id, status, error, attempts } = delivery;
+  return {
+    id,
+    webhook_id,
+    event: delivery.event_type,
+    event_id: delivery.event_uuid,
+    repo_id,
+    status,
+    error,
+    created_at: delivery.created_at.toISOString(),
+    next_attempt_at: isoOrNull(delivery.next_attempt_at),
+    ended_at: isoOrNull(delivery.ended_at),
+    attempts,
+  };
+}
+
+export async function listDeliveries(
+  services: Services,
+  org: Org,
+  webhookId: number | undefined,
+  { status, event_id, ...page }: z.output<typeof deliveryQuery>,
+): Promise<{ deliveries: ShownDelivery[]; next: string | null }> {
+  const where = {
+    org_id: org.id,
+    ...(webhookId && { webhook_id: (await webhookIn(services, org, webhookId)).id }),
+    ...(status && { status }),
+    ...(event_id && { event_uuid: event_id }),
+  };
+  const { rows, next } = await pageOf(services.db.of(webhookDeliveries), where, page);
+  return { deliveries: rows.map(present), next };
+}
+
+export async function describeDelivery(
+  { db }: Services,
+  org: Org,
+  webhookId: number,
+  id: number,
+): Promise<ShownDelivery & { body: string }> {
+  const delivery = await db.of(webhookDeliveries).find({ id, org_id: org.id, webhook_id: webhookId });
+  const event = delivery && (await db.of(forgeEvents).find({ uuid: delivery.event_uuid }));
+  if (!event) throw notFound('delivery');
+  return { ...present(delivery), body: event.body };
+}
+
+export function sendTest(
+  services: Services,
+  { org, audit }: CallerByAccess['owner'],
+  id: number,
+): Promise<ShownDelivery> {
+  const { db, clock } = services;
+  return db.transaction(async () => {
+    const webhook = await webhookIn(services, org, id);
+    const payload = { hook_id: id, events: webhook.events, organization: { id: org.id, username: org.slug } };
+    const event = await db.of(forgeEvents).create({
+      uuid: randomUUID(),
+      type: TEST_EVENT,
+      org_id: org.id,
+      repo_id: webhook.repo_id,
+      body: JSON.stringify(payload),
+      received_at: clock.now(),
+    });
+    const delivery = await startDelivery(services, webhook, event);
+    await audit('webhook.tested', { webhook_id: id, delivery_id: delivery.id });
+    return present(delivery);
+  });
+}
+
+export interface Redeliverer {
+  org: Org;
+  actor: string;
+  /** The repositories whose deliveries they reach, with null for those of none. Default: all. */
+  repoIds?: (number | null)[];
+}
+
+/** The delivery keeps its id and its log, and gets a new day of retries. */
+export function redeliver(
+  services: Services,
+  { org, actor, repoIds }: Redeliverer,
+  webhookId: number,
+  id: number,
+): Promise<ShownDelivery> {
+  const { db } = services;
+  return db.transaction(async () => {
+    const delivery = await db.of(webhookDeliveries).lock({ id, org_id: org.id, webhook_id: webhookId });
+    if (!delivery || (repoIds && !repoIds.includes(delivery.repo_id))) throw notFound('delivery');
+    const { active } = await webhookIn(services, org, webhookId);
+    if (!delivery.ended_at) throw new Problem('conflict', `The delivery is still ${delivery.status}.`);
+    if (!active && delivery.event_type !== TEST_EVENT) throw new Problem('conflict', 'The webhook is switched off.');
+    await db.of(webhookDeliveries).update({ id }, UNDER_WAY);
+    await enqueue(services, deliveryJob, { deliveryId: id, webhookId });
+    const fields = { webhook_id: webhookId, delivery_id: id };
+    await recordAudit(services, { orgId: org.id, actor, action: 'webhook.redelivered', fields });
+    return present({ ...delivery, ...UNDER_WAY });
+  });
+}

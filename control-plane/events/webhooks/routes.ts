@@ -1,0 +1,175 @@
+import { z } from 'zod';
+import { nextCursor, pageQuery } from '../../platform/http/paging.ts';
+import { defineRoute } from '../../platform/http/route.ts';
+import { describeDelivery, listDeliveries, redeliver, sendTest } from './deliveries.ts';
+import {
+  deliveryListSchema,
+  deliveryParameters,
+  deliveryQuery,
+  deliverySchema,
+  fullDeliverySchema,
+  newPolicySchema,
+  newWebhookSchema,
+  policySchema,
+  savedWebhookSchema,
+  webhookChangesSchema,
+  webhookParameters,
+  webhookSchema,
+} from './schemas.ts';
+import {
+  createWebhook,
+  deleteWebhook,
+  describeWebhook,
+  listWebhooks,
+  policyOf,
+  setPolicy,
+  updateWebhook,
+} from './service.ts';
+
+const BASE = '/orgs/{slug}/webhooks';
+const TO_READ = { access: 'owner', scope: 'webhooks:read' } as const;
+const TO_WRITE = { access: 'owner', scope: 'webhooks:write' } as const;
+
+export const WEBHOOK_ROUTES = [
+  defineRoute({
+    method: 'get',
+    path: BASE,
+    summary: 'List webhooks',
+    ...TO_READ,
+    query: pageQuery,
+    responses: { 200: z.object({ webhooks: z.array(webhookSchema), next: nextCursor }) },
+    async handle({ org, query }, services) {
+      return { status: 200, body: await listWebhooks(services, org, query) };
+    },
+  }),
+  defineRoute({
+    method: 'post',
+    path: BASE,
+    summary: 'Create a webhook',
+    ...TO_WRITE,
+    body: newWebhookSchema,
+    responses: { 201: savedWebhookSchema },
+    problems: ['conflict'],
+    async handle(call, services) {
+      return { status: 201, body: await createWebhook(services, call, call.body) };
+    },
+  }),
+  defineRoute({
+    method: 'get',
+    path: `${BASE}/{id}`,
+    summary: 'Get a webhook',
+    ...TO_READ,
+    params: webhookParameters,
+    responses: { 200: webhookSchema },
+    async handle({ org, params }, services) {
+      return { status: 200, body: await describeWebhook(services, org, params.id) };
+    },
+  }),
+  defineRoute({
+    method: 'patch',
+    path: `${BASE}/{id}`,
+    summary: 'Update a webhook, or rotate its secret',
+    description: 'Changes the fields that are given. Every later attempt uses them, retries too.',
+    ...TO_WRITE,
+    params: webhookParameters,
+    body: webhookChangesSchema,
+    responses: { 200: savedWebhookSchema },
+    async handle(call, services) {
+      return { status: 200, body: await updateWebhook(services, call, call.params.id, call.body) };
+    },
+  }),
+  defineRoute({
+    method: 'delete',
+    path: `${BASE}/{id}`,
+    summary: 'Delete a webhook',
+    ...TO_WRITE,
+    params: webhookParameters,
+    responses: { 204: null },
+    async handle(call, services) {
+      await deleteWebhook(services, call, call.params.id);
+      return { status: 204 };
+    },
+  }),
+  defineRoute({
+    method: 'post',
+    path: `${BASE}/{id}/test`,
+    summary: 'Send a test',
+    description: 'Queues a `ping` event, which is delivered like any other.',
+    ...TO_WRITE,
+    params: webhookParameters,
+    responses: { 202: deliverySchema },
+    async handle(call, services) {
+      return { status: 202, body: await sendTest(services, call, call.params.id) };
+    },
+  }),
+  defineRoute({
+    method: 'get',
+    path: `${BASE}/{id}/deliveries`,
+    summary: "List a webhook's deliveries",
+    description: 'Newest first, each with its attempts.',
+    ...TO_READ,
+    params: webhookParameters,
+    query: deliveryQuery,
+    responses: { 200: deliveryListSchema },
+    async handle({ org, params, query }, services) {
+      return { status: 200, body: await listDeliveries(services, org, params.id, query) };
+    },
+  }),
+  defineRoute({
+    method: 'get',
+    path: `${BASE}/{id}/deliveries/{delivery_id}`,
+    summary: 'Get a delivery, with its body',
+    ...TO_READ,
+    params: deliveryParameters,
+    responses: { 200: fullDeliverySchema },
+    async handle({ org, params }, services) {
+      return { status: 200, body: await describeDelivery(services, org, params.id, params.delivery_id) };
+    },
+  }),
+  defineRoute({
+    method: 'post',
+    path: `${BASE}/{id}/redelivery/{delivery_id}`,
+    summary: 'Redeliver',
+    description: 'Starts a failed or delivered delivery again, with a new day of retries.',
+    ...TO_WRITE,
+    params: deliveryParameters,
+    responses: { 202: deliverySchema },
+    problems: ['conflict'],
+    async handle({ org, principal: { actor }, params }, services) {
+      return { status: 202, body: await redeliver(services, { org, actor }, params.id, params.delivery_id) };
+    },
+  }),
+  defineRoute({
+    method: 'get',
+    path: '/orgs/{slug}/webhook-dead-letters',
+    summary: 'List the failed deliveries of all webhooks',
+    ...TO_READ,
+    query: pageQuery,
+    responses: { 200: deliveryListSchema },
+    async handle({ org, query }, services) {
+      return { status: 200, body: await listDeliveries(services, org, undefined, { ...query, status: 'failed' }) };
+    },
+  }),
+  defineRoute({
+    method: 'get',
+    path: '/orgs/{slug}/webhook-policy',
+    summary: 'Get whether webhooks need a secret',
+    ...TO_READ,
+    responses: { 200: policySchema },
+    async handle({ org }, services) {
+      return { status: 200, body: await policyOf(services, org) };
+    },
+  }),
+  defineRoute({
+    method: 'put',
+    path: '/orgs/{slug}/webhook-policy',
+    summary: 'Set whether webhooks need a secret',
+    ...TO_WRITE,
+    body: newPolicySchema,
+    responses: { 200: policySchema },
+    async handle(call, services) {
+      await setPolicy(services, call, call.body.require_secret);
+      return { status: 200, body: await policyOf(services, call.org) };
+    },
+  }),
+];

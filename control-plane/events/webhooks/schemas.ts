@@ -1,0 +1,102 @@
+import { z } from 'zod';
+import { EVENT_TYPES } from '../../../plugin/events/types.ts';
+import { nextCursor, pageQuery } from '../../platform/http/paging.ts';
+import { HTTPS_ADDRESS, idParameter, text, timestamp } from '../../platform/http/schemas.ts';
+
+const destination = z
+  .string()
+  .trim()
+  .max(2048)
+  .refine(
+    (url) => /^https:\/\/[^\s/]\S*$/i.test(url) && URL.canParse(url),
+    'must be an address that starts with https://',
+  )
+  .refine((url) => !URL.parse(url)?.username && !URL.parse(url)?.password, 'must not hold a user name or a password')
+  .meta({ pattern: HTTPS_ADDRESS });
+
+const secret = z
+  .string()
+  .max(1024)
+  .describe('The HMAC key, of at least 32 bytes. Empty for no signature. Never shown again');
+
+const events = z
+  .array(z.enum(['*', ...EVENT_TYPES]))
+  .min(1, 'choose at least one event')
+  .max(100)
+  .describe('Values of X-Forge-Event, or * for all');
+
+export const newWebhookSchema = z.strictObject({
+  url: destination,
+  secret: secret.default(''),
+  events: events.default(['push']),
+  repo: text(200).nullish().describe("One repository's name. Default: the whole organisation"),
+  active: z.boolean().default(true),
+});
+
+export const webhookChangesSchema = z.strictObject({ url: destination, secret, events, active: z.boolean() }).partial();
+
+export const webhookSchema = z.object({
+  id: z.int(),
+  url: z.string(),
+  events: z.array(z.string()),
+  repo_id: z.int().nullable(),
+  repo: z.string().nullable().describe('Null too once the repository has left the organisation'),
+  active: z.boolean(),
+  has_secret: z.boolean(),
+  created_by: z.string(),
+  created_at: timestamp,
+  updated_at: timestamp,
+});
+
+export const savedWebhookSchema = webhookSchema.extend({
+  warnings: z.array(z.string()).describe('About a secret that is empty, short or in use already'),
+});
+
+export const newPolicySchema = z.strictObject({ require_secret: z.boolean() });
+
+export const policySchema = z.object({
+  require_secret: z.boolean(),
+  webhooks_without_secret: z.int().describe('They go on being delivered'),
+});
+
+const status = z.enum(['attempting', 'retrying', 'delivered', 'failed']);
+
+export const deliverySchema = z.object({
+  id: z.int(),
+  webhook_id: z.int(),
+  event: z.string(),
+  event_id: z.string().describe('Sent as X-Forge-Event-Id'),
+  repo_id: z.int().nullable(),
+  status,
+  error: z.string().nullable().describe('Why it is retrying, or has failed'),
+  created_at: timestamp,
+  next_attempt_at: timestamp.nullable(),
+  ended_at: timestamp.nullable(),
+  attempts: z
+    .array(
+      z.object({
+        id: z.string().describe('Sent as X-Forge-Delivery'),
+        attempted_at: timestamp,
+        duration_ms: z.int(),
+        status_code: z.int().nullable().describe('Null when there was no answer'),
+        redirects: z.int(),
+        error: z.string().nullable(),
+      }),
+    )
+    .describe('Oldest first; the last 100'),
+});
+
+export const fullDeliverySchema = deliverySchema.extend({
+  body: z.string().describe('Exactly what is sent and signed'),
+});
+export const deliveryListSchema = z.object({ deliveries: z.array(deliverySchema), next: nextCursor });
+export const deliveryQuery = pageQuery.extend({ status: status.optional(), event_id: z.string().max(64).optional() });
+
+export const webhookParameters = z.object({ id: idParameter });
+export const deliveryParameters = webhookParameters.extend({ delivery_id: idParameter });
+export const redeliveryParameters = z.object({
+  owner: z.string().max(100),
+  repo: z.string().max(100),
+  hook_id: idParameter,
+  delivery_id: idParameter,
+});

@@ -1,0 +1,156 @@
+import { isIP } from 'node:net';
+import type { z } from 'zod';
+import { pageOf, type pageQuery } from '../../platform/http/paging.ts';
+import { invalidField, notFound, Problem } from '../../platform/http/problems.ts';
+import type { CallerByAccess, Org } from '../../platform/http/route.ts';
+import { orgs, repositories, resolveRepository } from '../../tenancy/index.ts';
+import { webhookPolicies, webhooks } from '../tables.ts';
+import { addressRule } from '../../platform/outbound/address-rule.ts';
+import type { Services } from '../../platform/services.ts';
+import type {
+  newWebhookSchema,
+  policySchema,
+  savedWebhookSchema,
+  webhookChangesSchema,
+  webhookSchema,
+} from './schemas.ts';
+import { requiresSecret, sealSecret, sealUrl, urlOf, type Webhook } from './secrets.ts';
+
+/** For the whole organisation, and again for each repository. It bounds the work that one event causes. */
+const MAX_WEBHOOKS = 20;
+
+type Owner = CallerByAccess['owner'];
+type Shown = z.input<typeof webhookSchema>;
+type Saved = z.input<typeof savedWebhookSchema>;
+
+export async function webhookIn({ db }: Services, org: Org, id: number): Promise<Webhook> {
+  const webhook = await db.of(webhooks).find({ id, org_id: org.id });
+  if (!webhook) throw notFound('webhook');
+  return webhook;
+}
+
+async function present(services: Services, org: Org, rows: Webhook[]): Promise<Shown[]> {
+  const ids = rows.flatMap(({ repo_id }) => repo_id ?? []);
+  const known = await services.db.of(repositories).findAll({ id: ids, org_id: org.id, deleted_at: null });
+  return rows.map((row) => ({
+    id: row.id,
+    url: urlOf(services, row),
+    events: row.events,
+    repo_id: row.repo_id,
+    repo: known.find(({ id }) => id === row.repo_id)?.name ?? null,
+    active: row.active,
+    has_secret: row.encrypted_secret !== null,
+    created_by: row.created_by,
+    created_at: row.created_at.toISOString(),
+    updated_at: row.updated_at.toISOString(),
+  }));
+}
+
+export async function describeWebhook(services: Services, org: Org, id: number): Promise<Shown> {
+  return (await present(services, org, [await webhookIn(services, org, id)]))[0]!;
+}
+
+export async function listWebhooks(
+  services: Services,
+  org: Org,
+  query: z.output<typeof pageQuery>,
+): Promise<{ webhooks: Shown[]; next: string | null }> {
+  const { rows, next } = await pageOf(services.db.of(webhooks), { org_id: org.id }, query);
+  return { webhooks: await present(services, org, rows), next };
+}
+
+/** Only an early word of what every connection would be told. A name is judged each time that it is resolved. */
+function refuseClosedAddress({ settings }: Services, url: string): void {
+  const host = new URL(url).hostname.replace(/^\[|\]$/g, '');
+  if (isIP(host) && !addressRule(settings.FORGEWARD_OUTBOUND_ALLOW)(host)) {
+    throw invalidField('url', 'the address is not public, and FORGEWARD_OUTBOUND_ALLOW does not list it');
+  }
+}
+
+/** An organisation's changes take turns, so that its limit and its policy hold. */
+function inTurn<Result>({ db }: Services, org: Org, work: () => Promise<Result>): Promise<Result> {
+  return db.transaction(async () => {
+    await db.of(orgs).lock({ id: org.id });
+    return work();
+  });
+}
+
+export async function createWebhook(
+  services: Services,
+  owner: Owner,
+  given: z.output<typeof newWebhookSchema>,
+): Promise<Saved> {
+  const { db, clock } = services;
+  const { org, principal, audit } = owner;
+  const { url, secret, repo, active } = given;
+  refuseClosedAddress(services, url);
+  const resolved = repo ? await resolveRepository(services, owner, repo) : undefined;
+  if (repo && !resolved) throw invalidField('repo', 'is not a repository of this organisation');
+  const place = { org_id: org.id, repo_id: resolved?.repository.id ?? null };
+  const events = [...new Set(given.events)];
+
+  return inTurn(services, org, async () => {
+    if ((await db.of(webhooks).count(place)) >= MAX_WEBHOOKS) {
+      throw new Problem(
+        'conflict',
+        `The ${repo ? 'repository' : 'organisation'} has ${MAX_WEBHOOKS} webhooks, which is the most.`,
+      );
+    }
+    const { sealed, warnings } = await sealSecret(services, org.id, secret);
+    const made = { created_by: principal.actor, created_at: clock.now(), updated_at: clock.now() };
+    const encrypted_url = sealUrl(services, url);
+    const { id } = await db.of(webhooks).create({ ...place, ...sealed, ...made, encrypted_url, events, active });
+    const { host } = new URL(url);
+    await audit('webhook.created', { webhook_id: id, host, events, repo_id: place.repo_id, has_secret: secret !== '' });
+    return { ...(await describeWebhook(services, org, id)), warnings };
+  });
+}
+
+/** One write replaces the secret, and an attempt reads it once: each is signed wholly with the old or the new. */
+export async function updateWebhook(
+  services: Services,
+  { org, audit }: Owner,
+  id: number,
+  { url, secret, active, ...given }: z.output<typeof webhookChangesSchema>,
+): Promise<Saved> {
+  const { db, clock } = services;
+  if (url) refuseClosedAddress(services, url);
+  const events = given.events && [...new Set(given.events)];
+  return inTurn(services, org, async () => {
+    await webhookIn(services, org, id);
+    const rotation = secret === undefined ? undefined : await sealSecret(services, org.id, secret);
+    const isChanged = url !== undefined || events !== undefined || active !== undefined;
+    if (isChanged || rotation) {
+      const values = { encrypted_url: url && sealUrl(services, url), events, active, updated_at: clock.now() };
+      await db.of(webhooks).update({ id, org_id: org.id }, { ...values, ...rotation?.sealed });
+    }
+    if (isChanged) await audit('webhook.updated', { webhook_id: id, host: url && new URL(url).host, events, active });
+    if (rotation) await audit('webhook.secret_rotated', { webhook_id: id, has_secret: secret !== '' });
+    return { ...(await describeWebhook(services, org, id)), warnings: rotation?.warnings ?? [] };
+  });
+}
+
+/** Its deliveries are left to retention, which honours a legal hold. */
+export function deleteWebhook(services: Services, { org, audit }: Owner, id: number): Promise<void> {
+  return inTurn(services, org, async () => {
+    if (!(await services.db.of(webhooks).delete({ id, org_id: org.id }))) throw notFound('webhook');
+    await audit('webhook.deleted', { webhook_id: id });
+  });
+}
+
+export async function policyOf(services: Services, org: Org): Promise<z.input<typeof policySchema>> {
+  return {
+    require_secret: await requiresSecret(services, org.id),
+    webhooks_without_secret: await services.db.of(webhooks).count({ org_id: org.id, encrypted_secret: null }),
+  };
+}
+
+export function setPolicy(services: Services, { org, audit }: Owner, require_secret: boolean): Promise<void> {
+  return inTurn(services, org, async () => {
+    if ((await requiresSecret(services, org.id)) === require_secret) return;
+    const policies = services.db.of(webhookPolicies);
+    if (!(await policies.update({ org_id: org.id }, { require_secret })))
+      await policies.create({ org_id: org.id, require_secret });
+    await audit('webhook.policy_changed', { require_secret });
+  });
+}

@@ -1,0 +1,132 @@
+import type { FederatedIdentity, TokenKind } from '../platform/http/principal.ts';
+import type { Scope } from '../platform/http/scopes.ts';
+import type { Role } from '../../plugin/directory.ts';
+import { column, nullable, primaryKey, table } from '../platform/database/table.ts';
+
+export const tokens = table(
+  'tokens',
+  {
+    id: column.id(),
+    hash: column.string(64),
+    kind: column.string<TokenKind>(16),
+    name: column.string(100),
+    scopes: column.json<Scope[]>(),
+    /** Set for a token that acts as a forge user. */
+    user_id: nullable(column.integer()),
+    /** Set for a token that is confined to one organisation. */
+    org_id: nullable(column.integer()),
+    oauth_client_id: nullable(column.integer()),
+    identity: nullable(column.json<FederatedIdentity>()),
+    created_by: column.string(),
+    created_at: column.time(),
+    expires_at: column.time(),
+    last_used_at: nullable(column.time()),
+    revoked_at: nullable(column.time()),
+  },
+  [
+    { fields: ['hash'], unique: true },
+    { fields: ['user_id'] },
+    { fields: ['org_id', 'kind'] },
+    { fields: ['oauth_client_id'] },
+    { fields: ['expires_at'] },
+  ],
+);
+
+export const oauthClients = table(
+  'oauth_clients',
+  {
+    id: column.id(),
+    org_id: column.integer(),
+    client_id: column.string(64),
+    secret_hash: column.string(64),
+    name: column.string(100),
+    scopes: column.json<Scope[]>(),
+    created_by: column.string(),
+    created_at: column.time(),
+    expires_at: column.time(),
+    last_used_at: nullable(column.time()),
+    revoked_at: nullable(column.time()),
+  },
+  [{ fields: ['client_id'], unique: true }, { fields: ['org_id'] }],
+);
+
+export const ssoProviders = table('sso_providers', {
+  org_id: primaryKey(column.integer()),
+  protocol: column.string<'oidc' | 'saml'>(8),
+  /** The OIDC issuer, or the SAML provider's entity id. */
+  issuer: column.string(500),
+  client_id: nullable(column.string()),
+  encrypted_client_secret: nullable(column.text()),
+  sso_url: nullable(column.text()),
+  /** In PEM. */
+  certificates: nullable(column.json<string[]>()),
+  updated_at: column.time(),
+  warrant: nullable(column.json<Warrant>()),
+});
+
+export const federationRules = table(
+  'federation_rules',
+  {
+    id: column.id(),
+    org_id: column.integer(),
+    name: column.string(100),
+    /** A provider's issuer, or `runner` for ours, whose address moves with the site's. */
+    issuer: column.string(500),
+    subject: nullable(column.string()),
+    claims: column.json<Record<string, string>>(),
+    role: column.string<Role>(16),
+    repositories: column.json<{ id: number; name: string; permission: 'read' | 'write' }[]>(),
+    created_by: column.string(),
+    created_at: column.time(),
+    warrant: nullable(column.json<Warrant>()),
+    images: nullable(column.json<string[]>()),
+  },
+  [{ fields: ['org_id'] }],
+);
+
+/** Our OAuth application in the forge: one for each site root. */
+export const forgeApplications = table('forge_applications', {
+  redirect_hash: primaryKey(column.string(64)),
+  forge_id: column.integer(),
+  client_id: column.string(),
+  encrypted_secret: column.text(),
+});
+
+/** The SAML requests that have been answered, so that no answer counts twice. */
+export const samlAnswers = table(
+  'saml_answers',
+  {
+    id: column.id(),
+    state_hash: column.string(64),
+    /** Of what only the browser that brought the answer was given. */
+    code_hash: column.string(64),
+    /** Null once they have been traded for a session. */
+    encrypted_claims: nullable(column.text()),
+    created_at: column.time(),
+  },
+  [{ fields: ['state_hash'], unique: true }, { fields: ['created_at'] }],
+);
+
+/** What the token that made a provider or a rule could do. Null on those made before this was kept. */
+export interface Warrant {
+  scopes: Scope[];
+  /** Set when that token could make no lasting credential: what it granted then ends with it. */
+  tokenId?: number;
+}
+
+export type CredentialKind = 'token' | 'oauth_client' | 'federation_rule' | 'sso_provider';
+
+/** Which token made something that grants access. A provider goes by its organisation's id. */
+export const credentialOrigins = table(
+  'credential_origins',
+  {
+    id: column.id(),
+    kind: column.string<CredentialKind>(16),
+    credential_id: column.integer(),
+    minted_with: column.integer(),
+    /** By organisation: the lifetime in days for which it refused a token up this line. */
+    refusals: column.json<Record<number, number>>(),
+    expires_at: column.time(),
+  },
+  [{ fields: ['kind', 'credential_id'], unique: true }, { fields: ['minted_with'] }, { fields: ['expires_at'] }],
+);

@@ -1,7 +1,0 @@
-import type { Feature } from '../feature.ts';
-import { getOrg, getSeats, listOrgs, patchOrg, postOrg, postSeats } from './routes.ts';
-
-export const orgsFeature: Feature = {
-  name: 'Organisations',
-  routes: [getOrg, listOrgs, postOrg, patchOrg, getSeats, postSeats],
-};

@@ -1,4 +1,0 @@
-import type { Feature } from '../feature.ts';
-import { overviewRoutes } from './routes.ts';
-
-export const overviewFeature: Feature = { name: 'Overview', routes: overviewRoutes };

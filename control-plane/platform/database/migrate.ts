@@ -1,0 +1,91 @@
+import { createHash } from 'node:crypto';
+import { LoggableError } from '../core/log.ts';
+import { MYSQL_TEXT } from './connect.ts';
+import type { Database } from './database.ts';
+import { MIGRATIONS } from './migrations/index.ts';
+import { LIMIT_SILENCE, mysqlDriverOf } from './mysql-driver.ts';
+import { column, definitionsOf, primaryKey, type Table, table } from './table.ts';
+
+const appliedMigrations = table('migrations', { name: primaryKey(column.string(100)), applied_at: column.time() });
+const LOCK_SECONDS = 600;
+
+/** Applies the migrations that are missing and gives their names. Replicas that start together take turns. */
+export function migrate(database: Database, migrations = MIGRATIONS): Promise<string[]> {
+  return exclusively(database, async () => {
+    await ensureTable(database, appliedMigrations);
+    const applied = database.of(appliedMigrations);
+    const executed = async (): Promise<string[]> => (await applied.findAll({})).map(({ name }) => name);
+    const done = await executed();
+    const unknown = done.find((name) => !migrations.some((migration) => migration.name === name));
+    if (unknown) throw new LoggableError(`the database is from a newer Forgeward (it has the migration ${unknown})`);
+    if (done.length === migrations.length) return [];
+
+    // Slow to load, and most commands find nothing to apply.
+    const { Umzug } = await import('umzug');
+    const umzug = new Umzug({
+      logger: undefined,
+      migrations: migrations.map((migration) => ({
+        name: migration.name,
+        async up() {
+          for (const each of migration.tables) await ensureTable(database, each);
+          await migration.data?.(database);
+        },
+      })),
+      storage: {
+        executed,
+        logMigration: ({ name }) => applied.createAll([{ name, applied_at: new Date() }]),
+        unlogMigration: () => Promise.reject(new Error('migrations only go forwards')),
+      },
+    });
+    return (await umzug.up()).map(({ name }) => name);
+  });
+}
+
+async function exclusively<Result>(database: Database, work: () => Promise<Result>): Promise<Result> {
+  if (database.dialect === 'sqlite') return database.transaction(work);
+  const driver = mysqlDriverOf(database.sequelize) ?? { migrationsRunning: 0 };
+  driver.migrationsRunning++;
+  try {
+    return await withMigrationLock(database, work);
+  } finally {
+    driver.migrationsRunning--;
+  }
+}
+
+function withMigrationLock<Result>(database: Database, work: () => Promise<Result>): Promise<Result> {
+  // A named lock belongs to a connection, which this otherwise idle transaction holds on to.
+  return database.sequelize.transaction(async (transaction) => {
+    const call = (sql: string): Promise<object | null> => database.sequelize.query(sql, { transaction, plain: true });
+    const lock = await call(`SELECT GET_LOCK(MD5(CONCAT(DATABASE(), '.migrate')), ${LOCK_SECONDS}) AS taken`);
+    if (Reflect.get(lock ?? {}, 'taken') !== 1) throw new Error('another process is still migrating the database');
+    try {
+      await database.sequelize.query('SET SESSION wait_timeout = DEFAULT', { transaction });
+      return await work();
+    } finally {
+      await call('SELECT RELEASE_ALL_LOCKS()');
+      await database.sequelize.query(LIMIT_SILENCE, { transaction });
+    }
+  });
+}
+
+async function ensureTable({ sequelize, dialect }: Database, wanted: Table): Promise<void> {
+  const schema = sequelize.getQueryInterface();
+  await schema.createTable(wanted.name, definitionsOf(wanted, dialect), MYSQL_TEXT);
+  const columns = await schema.describeTable(wanted.name);
+  for (const [name, definition] of Object.entries(definitionsOf(wanted, dialect))) {
+    if (!columns[name]) await schema.addColumn(wanted.name, name, definition);
+  }
+  const indexes = (await schema.showIndex(wanted.name)) as { name: string }[];
+  for (const index of wanted.indexes) {
+    const name = indexName(wanted.name, index.fields);
+    if (!indexes.some((present) => present.name === name)) await schema.addIndex(wanted.name, { ...index, name });
+  }
+}
+
+/** MySQL allows 64 characters. */
+export function indexName(tableName: string, fields: string[]): string {
+  const name = [tableName, ...fields].join('_');
+  return name.length <= 64
+    ? name
+    : `${name.slice(0, 55)}_${createHash('sha256').update(name).digest('hex').slice(0, 8)}`;
+}

@@ -1,0 +1,42 @@
+import type { Migration } from './migration.ts';
+import { core } from './0001-core.ts';
+import { jobsMigration } from './0002-jobs.ts';
+import { credentials } from './0003-credentials.ts';
+import { pushProtection } from './0004-push-protection.ts';
+import { webhooksMigration } from './0005-webhooks.ts';
+import { siem } from './0006-siem.ts';
+import { accessLogMigration } from './0007-access-log.ts';
+import { registryPolicy } from './0008-registry-policy.ts';
+import { findingsMigration } from './0009-findings.ts';
+import { partnersMigration } from './0010-partners.ts';
+import { scansMigration } from './0011-scans.ts';
+import { exportsMigration } from './0012-exports.ts';
+import { consoleMigration } from './0013-console.ts';
+import { accessSpellingMigration } from './0014-access-spelling.ts';
+import { replicasMigration } from './0015-replicas.ts';
+import { exportGapsMigration } from './0016-export-gaps.ts';
+import { mailTopicsMigration } from './0017-mail-topics.ts';
+import { idempotencyMigration } from './0018-idempotency.ts';
+import { makersMigration } from './0019-makers.ts';
+
+export const MIGRATIONS: Migration[] = [
+  core,
+  jobsMigration,
+  credentials,
+  pushProtection,
+  webhooksMigration,
+  siem,
+  accessLogMigration,
+  registryPolicy,
+  findingsMigration,
+  partnersMigration,
+  scansMigration,
+  exportsMigration,
+  consoleMigration,
+  accessSpellingMigration,
+  replicasMigration,
+  exportGapsMigration,
+  mailTopicsMigration,
+  idempotencyMigration,
+  makersMigration,
+];

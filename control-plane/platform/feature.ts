@@ -1,0 +1,64 @@
+import type { Source } from './database/event-source.ts';
+import type { Principal } from './http/principal.ts';
+import type { ParsedType, Payload } from '../../plugin/events/payloads.ts';
+import type { Router } from 'express';
+import type { Route } from './http/route.ts';
+import type { Interceptor } from './http/interceptor.ts';
+import type { JobKind } from './jobs/kind.ts';
+import type { RetentionRule } from './database/retention.ts';
+import type { Services } from './services.ts';
+
+/** What a feature's folder adds to the control plane. */
+export interface Feature {
+  /** Its section in the OpenAPI document. */
+  name: string;
+  /** A sentence below that section's heading. */
+  description?: string;
+  routes: Route[];
+  /** The kinds of queued job that each serving process works on. */
+  jobs?: JobKind[];
+  /** Its rows that the daily retention job deletes. */
+  retention?: RetentionRule[];
+  /** Pages and files that are no part of the API, mounted at the site root. Keep them under `/_app/`. */
+  pages?(services: Services): Router;
+  /** Observes, refuses or rewrites requests on their way to the forge. */
+  interceptor?(services: Services): Interceptor;
+  /** What it does when the forge has sent an event, by the event's type. */
+  onForgeEvent?: ForgeEventListeners;
+  /** A table of its own events that SIEM endpoints follow. */
+  siemSource?: Source;
+  /** In the transaction that adds an event to an organisation's audit chain. */
+  onAuditEvent?(services: Services, orgId: number): Promise<void>;
+  /** Records what it still holds elsewhere, so that a reader of the audit log sees that. */
+  beforeAuditRead?(services: Services): Promise<void>;
+  /** In the transaction that notes that a repository has left its organisation. */
+  onRepositoryLeft?(
+    services: Services,
+    repository: { id: number; org_id: number | null },
+    cause: 'repository_transferred' | 'repository_deleted',
+  ): Promise<void>;
+  /** In the transaction that notes an organisation's deletion. Gives fields for its audit event. */
+  onOrgDeleted?(services: Services, orgId: number): Promise<Record<string, unknown>>;
+  isPartnerUser?(services: Services, principal: Principal): Promise<boolean>;
+  hasSingleSignOn?(services: Services, orgId: number): Promise<boolean>;
+  /** Work that runs in each serving process. Gives the function that ends it, if it goes on. */
+  start?(services: Services): Promise<(() => Promise<void>) | void>;
+}
+
+/**
+ * A listener runs in a job, after the event is stored, and may ask the forge. It gets events of users and organisations
+ * alike, in any order and at least once; when one listener throws, all are called again. The forge drops events while
+ * we are down, so a listener only hastens what `reconcile` would find.
+ */
+export type ForgeEventListeners = {
+  [Type in ParsedType]?: (payload: Payload<Type>, services: Services) => Promise<unknown>;
+};
+
+/** Whether any feature answers yes. */
+export async function anyFeature(
+  { features }: Services,
+  ask: (feature: Feature) => Promise<boolean> | undefined,
+): Promise<boolean> {
+  for (const feature of features) if (await ask(feature)) return true;
+  return false;
+}

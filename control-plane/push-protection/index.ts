@@ -1,0 +1,6 @@
+export { exceptionsFeature } from './exceptions/feature.ts';
+export { attachmentCheck, isHookSkipped } from './policy/attachment.ts';
+export { catchUpWithPushes } from './policy/drain.ts';
+export { pushProtectionFeature } from './policy/feature.ts';
+export { snapshotAgeMs } from './policy/snapshot.ts';
+export { exceptionRequests, pushEvents } from './tables.ts';

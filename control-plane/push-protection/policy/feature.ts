@@ -1,0 +1,66 @@
+import { endOverridesOf } from './override-endings.ts';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { SECOND_MS } from '../../platform/core/clock.ts';
+import type { Feature } from '../../platform/feature.ts';
+import { overrides, pushEvents } from '../tables.ts';
+import { recordNewRepositories } from '../../tenancy/index.ts';
+import { shareFingerprintKeys } from './fingerprint-keys.ts';
+import { expire } from '../../platform/database/retention.ts';
+import type { Services } from '../../platform/services.ts';
+import { pushGuard, watchAttachment } from './attachment.ts';
+import { catchUpWithPushes, drainSpool, stopDraining } from './drain.ts';
+import { PUSH_PROTECTION_ROUTES } from './routes.ts';
+import { hasAnyPolicy, publishSnapshot } from './snapshot.ts';
+
+/** Each runs by itself, so that a slow forge or a long backlog never delays the snapshot. */
+const CHORES = [
+  { name: 'replace the policy snapshot', everyMs: 2 * SECOND_MS, run: publishSnapshot, isAtStart: true },
+  { name: 'share the fingerprint key', everyMs: 2 * SECOND_MS, run: shareFingerprintKeys, isAtStart: true },
+  { name: 'drain the spool', everyMs: 2 * SECOND_MS, run: drainSpool },
+  { name: 'watch that git runs the hook', everyMs: 5 * SECOND_MS, run: watchAttachment },
+  { name: 'look for new repositories', everyMs: 5 * SECOND_MS, run: watchNewRepositories },
+];
+
+export const pushProtectionFeature: Feature = {
+  name: 'Push protection',
+  routes: PUSH_PROTECTION_ROUTES,
+  interceptor: pushGuard,
+  beforeAuditRead: catchUpWithPushes,
+  onRepositoryLeft: endOverridesOf,
+  retention: [
+    expire(pushEvents, { by: 'occurred_at', org: 'org_id' }),
+    expire(overrides, { by: 'expires_at', org: 'org_id' }),
+  ],
+  async start(services) {
+    for (const { name, run } of CHORES.filter(({ isAtStart }) => isAtStart)) {
+      // The site must come up even so: git and web traffic passes through it.
+      await run(services).catch((err: unknown) => services.log.error({ err }, `cannot ${name}`));
+    }
+    const stopping = new AbortController();
+    const running = CHORES.map((chore) => repeat(services, chore, stopping.signal));
+    return async () => {
+      stopping.abort();
+      await Promise.all([stopDraining(services), ...running]);
+    };
+  },
+};
+
+/** A repository that is newer than the snapshot is matched by its owner's name alone, so that time is kept short. */
+async function watchNewRepositories(services: Services): Promise<void> {
+  if (await hasAnyPolicy(services)) await recordNewRepositories(services);
+}
+
+/** Logs when a chore starts to fail and when it recovers, not every attempt. */
+async function repeat(services: Services, chore: (typeof CHORES)[number], signal: AbortSignal): Promise<void> {
+  let isFailing = false;
+  while (await sleep(chore.everyMs, true, { signal }).catch(() => false)) {
+    try {
+      await chore.run(services);
+      if (isFailing) services.log.info(`can ${chore.name} again`);
+      isFailing = false;
+    } catch (err) {
+      if (!isFailing) services.log.warn({ err }, `cannot ${chore.name}`);
+      isFailing = true;
+    }
+  }
+}

@@ -1,0 +1,75 @@
+import { existsSync } from 'node:fs';
+import { mkdir, readdir, readFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { PROGRAM_FILE } from '../../../hooks/code-cache.ts';
+import { keyFileOf, keysIn } from '../../../hooks/fingerprint.ts';
+import { hookPaths } from '../../../hooks/home.ts';
+import { parseLauncher } from '../../../hooks/launcher.ts';
+import { createFileOnce, replaceFile } from '../../../hooks/policy/write.ts';
+import { readIfPresent } from '../../../plugin/host/files.ts';
+import { sha256 } from '../../../signatures/pack-files.ts';
+import { LoggableError } from '../../platform/core/log.ts';
+
+// A file for each key, made once and never changed, so that hosts need no lock.
+const SITE_KEY_FILE = 'site.key';
+const KEY_MODE = 0o600;
+
+interface Host {
+  home: string;
+  sharedDir: string;
+}
+
+const folderOf = ({ sharedDir }: Host): string => join(sharedDir, 'keys', 'fingerprints');
+
+function unlessMissing(error: NodeJS.ErrnoException): undefined {
+  if (error.code !== 'ENOENT') throw error;
+}
+
+/** The site's key, and then those that hosts had before they joined. None before the first host has served. */
+async function sharedKeys(host: Host): Promise<string[]> {
+  const names = (await readdir(folderOf(host)).catch(unlessMissing)) ?? [];
+  if (!names.includes(SITE_KEY_FILE)) return [];
+  const keys = new Set<string>();
+  for (const name of new Set([SITE_KEY_FILE, ...names.filter((each) => each.endsWith('.key')).sort()])) {
+    const path = join(folderOf(host), name);
+    const text = await readFile(path, 'utf8');
+    const [key] = keysIn(text);
+    if (!key) throw new LoggableError(`${path} is damaged: restore it from a backup`);
+    // Format version 1 wrote it without its label.
+    if (text === `${key}\n`) replaceFile(path, keyFileOf([key]), KEY_MODE);
+    keys.add(key);
+  }
+  return [...keys];
+}
+
+/** A hook of an earlier release reads only the first key in its file, so changing that would end its overrides. */
+function hookReadsFormerKeys(home: string): boolean {
+  const launcher = parseLauncher(readIfPresent(hookPaths(home).launcher) ?? '');
+  if (!launcher) return true;
+  return (readIfPresent(join(launcher.config.release, PROGRAM_FILE)) ?? '').includes('formerFingerprintsOf');
+}
+
+/**
+ * Gives this host's hook the site's fingerprint key, which is that of the first host to get here. A key that the host
+ * had before goes to every host as a former key, so that the overrides made with it hold everywhere.
+ */
+export async function shareFingerprintKeys(host: Host): Promise<void> {
+  const { policy, fingerprintKey: path } = hookPaths(host.home);
+  // No hook is installed on this host.
+  if (!existsSync(policy)) return;
+  const text = (await readFile(path, 'utf8').catch(unlessMissing)) ?? '';
+  const own = keysIn(text);
+  let shared = await sharedKeys(host);
+  for (const key of own) {
+    if (shared.includes(key)) continue;
+    // Not recursive: a shared directory that has gone is not to be made anew.
+    await mkdir(folderOf(host), { mode: 0o700 }).catch(() => {});
+    const offerAs = (name: string): boolean => createFileOnce(join(folderOf(host), name), keyFileOf([key]), KEY_MODE);
+    if (!offerAs(SITE_KEY_FILE)) offerAs(`former-${sha256(key).slice(0, 16)}.key`);
+    shared = await sharedKeys(host);
+  }
+  if (!shared.length) return;
+  const keepsItsOwn = own[0] !== undefined && own[0] !== shared[0] && !hookReadsFormerKeys(host.home);
+  const wanted = keyFileOf(keepsItsOwn ? [own[0]!, ...shared] : shared);
+  if (wanted !== text) replaceFile(path, wanted);
+}

@@ -1,0 +1,96 @@
+import type { Actor } from '../../plugin/registry/actor.ts';
+import type { Action, Surface } from '../../plugin/registry/request.ts';
+import type { Decision } from './requests/gate.ts';
+import { column, nullable, primaryKey, table } from '../platform/database/table.ts';
+
+/** Both databases end every index with the id, so each of these gives a filter's rows in the order of a page. */
+const byTime = (...fields: string[]) => ({ fields: ['org_id', ...fields, 'occurred_ms'] });
+
+export const accessEvents = table(
+  'access_events',
+  {
+    id: column.id(),
+    org_id: column.integer(),
+    /** As it was at the time. */
+    org_slug: column.string(64),
+    occurred_ms: column.integer(),
+    surface: column.string<Surface>(8),
+    type: column.string(32),
+    name: column.string(),
+    /** The name with `.` and `_` as `-`, so that one look-up also finds a PyPI package under any spelling. */
+    name_key: column.string(),
+    version: column.string(),
+    file: column.string(),
+    digest: column.string(),
+    action: column.string<Action>(16),
+    actor_type: column.string<Actor['type']>(16),
+    actor_id: nullable(column.integer()),
+    actor_login: nullable(column.string()),
+    /** The login in lower case, or `-` for no one. */
+    actor_key: column.string(),
+    client_ip: column.string(64),
+    user_agent: column.string(256),
+    method: column.string(16),
+    status: column.integer(),
+    bytes: nullable(column.integer()),
+    decision: column.string<Decision>(16),
+    decision_reason: nullable(column.string()),
+    /** Filters compare `name` and `version`, which are in lower case. These are shown instead, where there are capitals. */
+    shown_name: nullable(column.string()),
+    shown_version: nullable(column.string()),
+  },
+  [
+    { fields: ['org_id', 'id'] },
+    byTime(),
+    byTime('name_key', 'version'),
+    ...['name_key', 'version', 'actor_key', 'client_ip', 'decision', 'action', 'type'].map((field) => byTime(field)),
+  ],
+);
+
+/** The batches that have been stored, so that one whose file outlives a crash is not stored again. */
+export const accessBatches = table(
+  'access_batches',
+  { id: column.id(), name: column.string(64), stored_at: column.time() },
+  [{ fields: ['name'], unique: true }, { fields: ['stored_at'] }],
+);
+
+/** No row until an owner chooses. */
+export const registryPolicies = table('registry_policies', {
+  org_id: primaryKey(column.integer()),
+  /** As the API takes it. A rule that is absent is off. */
+  settings: column.json<Record<string, unknown>>(),
+});
+
+export const SCAN_STATUSES = ['pending', 'failed', 'clean', 'found', 'unscannable'] as const;
+
+/** What one scanner made of one content, wherever in the organisation's registry it lies. */
+export const registryScans = table(
+  'registry_scans',
+  {
+    id: column.id(),
+    org_id: column.integer(),
+    sha256: column.string(64),
+    scanner: column.string(32),
+    status: column.string<(typeof SCAN_STATUSES)[number]>(16),
+    /** Never a credential. */
+    detail: column.text(),
+    /** Where it was last seen. */
+    place: column.json<{ type: string; name: string; version: string; file: string }>(),
+    scanned_at: nullable(column.time()),
+  },
+  [{ fields: ['sha256', 'org_id', 'scanner'], unique: true }, { fields: ['org_id', 'status', 'id'] }],
+);
+
+/** Every version that has existed. One that the forge no longer has is retired. */
+export const registryVersions = table(
+  'registry_versions',
+  {
+    id: column.id(),
+    org_id: column.integer(),
+    /** The SHA-256 of its `versionKey`. */
+    key_hash: column.string(64),
+    /** The forge's id for it when its files were last queued for scanning. */
+    surveyed_id: nullable(column.integer()),
+  },
+  [{ fields: ['org_id', 'key_hash'], unique: true }],
+);

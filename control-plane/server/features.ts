@@ -1,0 +1,62 @@
+import { accessLogFeature, registryFeature, registryPolicyFeature } from '../registry/index.ts';
+import { auditFeature, orgsFeature } from '../tenancy/index.ts';
+import { consoleFeature, overviewFeature } from '../console/index.ts';
+import {
+  billingFeature,
+  customersFeature,
+  dealsFeature,
+  partnersFeature,
+  statementsFeature,
+} from '../partner-programme/index.ts';
+import { environmentsFeature, findingsFeature, inventoryFeature, scansFeature } from '../code-security/index.ts';
+import { exceptionsFeature, pushProtectionFeature } from '../push-protection/index.ts';
+import { exportsFeature } from '../exports/index.ts';
+import type { Feature } from '../platform/feature.ts';
+import {
+  federationFeature,
+  oauthFeature,
+  sessionsFeature,
+  signInFeature,
+  ssoFeature,
+  tokensFeature,
+} from '../identity/index.ts';
+import { intakeFeature, siemFeature, webhooksFeature } from '../events/index.ts';
+import { jobsFeature } from '../platform/jobs/feature.ts';
+import { mailFeature } from '../platform/mail/feature.ts';
+import { openApiFeature } from './openapi/feature.ts';
+import { plannedFeature } from './planned/feature.ts';
+
+export const FEATURES: Feature[] = [
+  tokensFeature,
+  oauthFeature,
+  federationFeature,
+  ssoFeature,
+  sessionsFeature,
+  signInFeature,
+  orgsFeature,
+  overviewFeature,
+  auditFeature,
+  siemFeature,
+  jobsFeature,
+  mailFeature,
+  pushProtectionFeature,
+  exceptionsFeature,
+  registryFeature,
+  accessLogFeature,
+  registryPolicyFeature,
+  intakeFeature(() => FEATURES),
+  findingsFeature,
+  scansFeature,
+  webhooksFeature,
+  inventoryFeature,
+  environmentsFeature,
+  partnersFeature,
+  dealsFeature,
+  customersFeature,
+  billingFeature,
+  statementsFeature,
+  exportsFeature,
+  openApiFeature(() => FEATURES),
+  consoleFeature,
+  plannedFeature,
+];

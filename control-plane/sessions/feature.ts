@@ -1,8 +1,0 @@
-import type { Feature } from '../feature.ts';
-import { sessionRoutes } from './routes.ts';
-
-export const sessionsFeature: Feature = {
-  name: 'Sessions',
-  description: "The console's cookie stands in for a token on every route that its holder may call.",
-  routes: sessionRoutes,
-};

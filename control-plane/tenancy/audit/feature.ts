@@ -1,0 +1,9 @@
+import type { Feature } from '../../platform/feature.ts';
+import { auditRetention } from './retention.ts';
+import { listOperatorAudit, listOrgAudit, verifyAllAudit, verifyOrgAudit } from './routes.ts';
+
+export const auditFeature: Feature = {
+  name: 'Audit',
+  routes: [listOrgAudit, verifyOrgAudit, listOperatorAudit, verifyAllAudit],
+  retention: [auditRetention],
+};

@@ -1,0 +1,52 @@
+import { auditWitness } from '../../platform/http/idempotency.ts';
+import { auditChains, auditEvents } from '../tables.ts';
+import type { Services } from '../../platform/services.ts';
+import { type AuditEvent, BEFORE_FIRST_EVENT, hashOfEvent, signatureOf } from './chain.ts';
+import { sealUpTo } from './seal.ts';
+
+export const OPERATOR_CHAIN = 0;
+/** For what the service does by itself. */
+export const SYSTEM_ACTOR = 'system:forgeward';
+
+export interface AuditEntry {
+  /** Null for what belongs to no organisation, and for every partner matter. */
+  orgId: number | null;
+  actor: string;
+  /** Such as `token.created`. */
+  action: string;
+  /** Never a credential. */
+  fields: Record<string, unknown>;
+}
+
+/** Adds an event to its chain. It must share the transaction of the change that it records, and should come last in it. */
+export async function recordAudit(
+  services: Services,
+  { orgId, actor, action, fields }: AuditEntry,
+): Promise<AuditEvent> {
+  const { db, clock, keyring } = services;
+  if (!db.isInTransaction()) throw new Error('an audit event needs the transaction of its change');
+  await auditWitness.getStore()?.(actor);
+  const id = orgId ?? OPERATOR_CHAIN;
+  const chains = db.of(auditChains);
+  let head = await chains.lock({ id });
+  if (!head) {
+    await chains.createAll([{ id, ...BEFORE_FIRST_EVENT }], { ignoreDuplicates: true });
+    head = (await chains.lock({ id }))!;
+  }
+  const content = {
+    chain_id: id,
+    sequence: head.sequence + 1,
+    action,
+    // Half a surrogate pair would come back from the database changed, and fail the hash.
+    actor: Buffer.from(actor).toString(),
+    fields_json: JSON.stringify(fields),
+    created_at: clock.now(),
+    previous_hash: head.hash,
+  };
+  const hash = hashOfEvent(content);
+  const event = await db.of(auditEvents).create({ ...content, hash, signature: signatureOf(keyring, hash) });
+  await chains.update({ id }, { sequence: event.sequence, hash: event.hash });
+  if (orgId !== null) for (const feature of services.features) await feature.onAuditEvent?.(services, orgId);
+  db.afterCommit(() => sealUpTo(services, event));
+  return event;
+}

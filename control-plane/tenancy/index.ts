@@ -1,0 +1,16 @@
+export { readCheckpoint } from './audit/checkpoints.ts';
+export { auditFeature } from './audit/feature.ts';
+export { OPERATOR_CHAIN, recordAudit, SYSTEM_ACTOR } from './audit/record.ts';
+export { presentAuditEvent, type Verification } from './audit/schemas.ts';
+export { sealChain } from './audit/seal.ts';
+export { knownChains, verifyAllChains } from './audit/verify.ts';
+export { orgsFeature } from './orgs/feature.ts';
+export { mailOwners } from './orgs/mail.ts';
+export { membershipOf } from './orgs/membership.ts';
+export { maxRepoId, reconcileRepositoriesOf, recordNewRepositories } from './orgs/reconcile.ts';
+export { orgIdOfOwner, refreshRepository, type Repository } from './orgs/repositories.ts';
+export { type Member, resolveRepository, visibleRepositoryIds } from './orgs/repository-access.ts';
+export { newSlug } from './orgs/schemas.ts';
+export { adopt, tenantById, tenantBySlug } from './orgs/tenants.ts';
+export { expireWithOrg } from './retention/with-org.ts';
+export { auditChains, auditEvents, markers, orgs, repositories } from './tables.ts';
