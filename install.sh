@@ -54,8 +54,8 @@ checkout=$(CDPATH='' cd -- "$(dirname -- "$0")" && pwd)
 
   installed=node_modules/.forgeward-lockfile
   if ! cmp -s package-lock.json "$installed"; then
-    step "Installing packages (where SQLite has to be compiled, this takes a few minutes)"
-    npm ci --include=dev || fail "npm could not install the packages; its reason is above. Compiling SQLite takes python3, make and a C++ compiler"
+    step "Installing packages"
+    npm ci --include=dev || fail "npm could not install the packages; its reason is above"
     cp package-lock.json "$installed"
   fi
 

@@ -1,11 +1,11 @@
 import { chmodSync, chownSync, existsSync, readFileSync, realpathSync } from 'node:fs';
 import { join } from 'node:path';
+import { legacyHookDecode as decodeText } from '@exodus/bytes/encoding-lite.js';
 import { z } from 'zod';
 import { count, SERVER_SETTINGS, type ServerSettings } from '../control-plane/platform/core/settings.ts';
 import type { HookSettings } from '../hooks/config.ts';
-import { replaceFile } from '../hooks/policy/write.ts';
+import { replaceFile } from '../hooks/files.ts';
 import { serverAccount } from '../plugin/install/home-owner.ts';
-import { decodeText } from './text-file.ts';
 
 export const SETTINGS_FILE = 'forgeward.env';
 

@@ -15,8 +15,11 @@ export interface HookConfig extends HookSettings {
   pin: PackPin;
 }
 
-/** The variable in which the launcher passes on the gate's stamp, when the gate needs a new permit. */
-export const STAMP_VARIABLE = 'FORGEWARD_GATE_STAMP';
+/** The variable in which the launcher passes on the fast path's stamp, when the fast path needs a new permit. */
+export const STAMP_VARIABLE = 'FORGEWARD_FAST_PATH_STAMP';
+
+/** What the launcher passes in place of a stamp when the fast path has crashed. */
+export const CRASHED = 'crashed';
 
 /** The lines that the hook writes to its launcher, which acts on the last. */
 export const SIGNALS = { suspect: 'suspect', accepted: 'accepted', rejected: 'rejected' } as const;

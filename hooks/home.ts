@@ -19,7 +19,7 @@ export interface HookPaths {
   spool: string;
   /** The SHA-256 of the database in `operatorRules`, which is code, kept where the server cannot write. */
   rulesSeal: string;
-  /** A folder for each user that git runs as, named by its id, in which the hook writes the gate's permit. */
+  /** A folder for each user that git runs as, named by its id, in which the hook writes the fast path's permit. */
   permits: string;
   permit: string;
 }

@@ -6,7 +6,7 @@ import { checkAfterCrash, checkPush } from './pre-receive.ts';
 import { currentPusher, currentRepository } from './push.ts';
 import { eventsOf, type PushEvent } from './report/events.ts';
 import { messageFor } from './report/message.ts';
-import { appendEvents } from './spool.ts';
+import { appendEvents } from './spool/append.ts';
 
 const STDIN = 0;
 const LAUNCHER = 1;

@@ -1,8 +1,8 @@
-import { type HookConfig, STAMP_VARIABLE } from './config.ts';
+import { CRASHED, type HookConfig, STAMP_VARIABLE } from './config.ts';
 import { Deadline } from './deadline.ts';
 import { asFailure, ScanFailure } from './failure.ts';
 import { hookPaths } from './home.ts';
-import { writePermit } from './permit.ts';
+import { writePermit } from './policy/permit.ts';
 import { loadPolicy, type Policy } from './policy/policy.ts';
 import { openRuleSet, type RuleSet } from './policy/rules.ts';
 import { parseRefUpdates, type RefUpdate, type Repository } from './push.ts';
@@ -13,6 +13,7 @@ import { remedyFor } from './report/remedy.ts';
 import { counted } from './report/text.ts';
 import { decodePath } from './scan/finding.ts';
 import { type PushScan, scanPush } from './scan/push-scan.ts';
+import { countCrash } from './spool/crashes.ts';
 import { judge, unexcused } from './verdict.ts';
 
 /** How much of each list an event keeps. */
@@ -35,10 +36,13 @@ export async function checkPush(
     const { overrides } = policy;
     const rules = openRuleSet(config.release, config.pin, policy.operatorRules);
     const stamp = process.env[STAMP_VARIABLE];
-    if (stamp && rules.screen) writePermit(hookPaths(config.home).permit, stamp, policy.operatorRules);
+    // The addon has the fast path's code, and would crash on the same push.
+    const prefilter = stamp === CRASHED ? undefined : rules.prefilter;
+    if (stamp === CRASHED) countCrash(hookPaths(config.home).spool);
+    if (stamp && prefilter) writePermit(hookPaths(config.home).permit, stamp, policy.operatorRules);
     const scan = await scanPush(updates, {
       scanner: rules.scanner,
-      screen: rules.screen,
+      prefilter,
       deadline: new Deadline(config.deadlineSeconds),
       isOverridden: (path) => overrides.coversPath(path),
       onMatch({ rule }) {

@@ -1,6 +1,6 @@
 // What the launcher runs: it starts the program beside it from its code cache.
 import { readFileSync } from 'node:fs';
-import { CODE_CACHE_FILE, compileProgram, PROGRAM_FILE } from './code-cache.ts';
+import { CODE_CACHE_FILE, compileProgram, PROGRAM_FILE } from './build/code-cache.ts';
 
 function readCache(): Buffer | undefined {
   try {

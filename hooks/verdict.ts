@@ -1,6 +1,6 @@
 import { leavesUnread } from '../signatures/limits.ts';
 import { CANARY_RULE_ID } from './canary.ts';
-import { fingerprintOf } from './fingerprint.ts';
+import { fingerprintOf } from './policy/fingerprint.ts';
 import type { Overrides } from './policy/overrides.ts';
 import type { RuleSet } from './policy/rules.ts';
 import type { Judged } from './report/findings.ts';

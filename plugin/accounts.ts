@@ -6,8 +6,6 @@ export type AccountRefusal = 'name-taken' | 'name-invalid' | 'email-taken' | 'em
 const accountSchema = z.object({ id: z.number(), login: z.string() });
 export type Account = z.output<typeof accountSchema>;
 
-const TIMEOUT_MS = 60_000;
-
 /** The account that `api`'s token belongs to. */
 export async function ownAccount(api: ForgeApi): Promise<Account> {
   return accountSchema.parse(await api.call('GET', '/user'));
@@ -31,20 +29,15 @@ export async function createAccount(
 
 /** Has the forge judge a person's credentials, with our own token left out. Undefined if it refuses them. */
 export async function proveAccount(
-  { rootUrl }: ForgeApi,
+  api: ForgeApi,
   { username, password, passcode }: { username: string; password: string; passcode: string },
 ): Promise<Account | undefined> {
   const authorization = `Basic ${Buffer.from(`${username}:${password}`).toString('base64')}`;
-  const response = await fetch(`${rootUrl}/api/v1/user`, {
+  const response = await api.withoutToken('/api/v1/user', {
     headers: { authorization, ...(passcode && { 'x-gitea-otp': passcode }) },
-    redirect: 'manual',
-    signal: AbortSignal.timeout(TIMEOUT_MS),
-  }).catch((cause: unknown) => {
-    throw new ForgeError(`the forge at ${rootUrl} did not answer`, undefined, { cause });
   });
-  const text = await response.text();
   if (response.status >= 500) throw new ForgeError(`the forge answered ${response.status} to a sign-in`);
-  const account = response.status === 200 ? accountSchema.parse(JSON.parse(text)) : undefined;
+  const account = response.status === 200 ? accountSchema.parse(JSON.parse(response.body)) : undefined;
   // A CI job's token is answered as a made-up user with a negative id.
   return account && account.id > 0 ? account : undefined;
 }

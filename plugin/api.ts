@@ -1,4 +1,4 @@
-import { get as httpGet } from 'node:http';
+import { get as httpGet, type IncomingHttpHeaders } from 'node:http';
 import { get as httpsGet } from 'node:https';
 import { PROBE_LIMIT_MS, Watchdog } from './host/watchdog.ts';
 
@@ -7,6 +7,19 @@ export interface ForgeAnswer {
   headers: Headers;
   /** The parsed JSON; otherwise the text. */
   body: unknown;
+}
+
+interface PlainRequest {
+  method?: 'GET' | 'HEAD' | 'POST' | 'PUT';
+  headers?: IncomingHttpHeaders;
+  body?: string;
+  timeoutMs?: number;
+}
+
+export interface PlainAnswer {
+  status: number;
+  headers: IncomingHttpHeaders;
+  body: string;
 }
 
 const TIMEOUT_MS = 60_000;
@@ -109,6 +122,17 @@ export class ForgeApi {
     } finally {
       clearTimeout(timer);
       unwatch?.();
+    }
+  }
+
+  /** Any path, with someone else's credentials or none, and never ours. Unlike `fetch`, it passes on a `host` header. */
+  async withoutToken(path: string, { timeoutMs = TIMEOUT_MS, ...options }: PlainRequest = {}): Promise<PlainAnswer> {
+    const { request } = await import('undici');
+    try {
+      const answer = await request(this.rootUrl + path, { ...options, signal: AbortSignal.timeout(timeoutMs) });
+      return { status: answer.statusCode, headers: answer.headers, body: await answer.body.text() };
+    } catch (cause) {
+      throw this.#noAnswer(cause);
     }
   }
 

@@ -6,7 +6,6 @@ export const AUTHORIZE_PATH = '/login/oauth/authorize';
 export const SIGN_IN_SCOPE = 'openid read:user';
 
 const APPLICATIONS = '/user/applications/oauth2';
-const TIMEOUT_MS = 30_000;
 
 const applicationSchema = z.object({
   id: z.number(),
@@ -39,13 +38,12 @@ export async function deleteApplication(api: ForgeApi, id: number): Promise<void
 /** Trades a code for an ID token, and drops the access and refresh tokens. Undefined when the forge refuses. */
 export async function redeemCode(api: ForgeApi, grant: Record<string, string>): Promise<string | undefined> {
   try {
-    const response = await fetch(`${api.rootUrl}/login/oauth/access_token`, {
+    const { body } = await api.withoutToken('/login/oauth/access_token', {
       method: 'POST',
-      body: new URLSearchParams({ grant_type: 'authorization_code', ...grant }),
-      redirect: 'manual',
-      signal: AbortSignal.timeout(TIMEOUT_MS),
+      headers: { 'content-type': 'application/x-www-form-urlencoded' },
+      body: String(new URLSearchParams({ grant_type: 'authorization_code', ...grant })),
     });
-    return z.object({ id_token: z.string() }).safeParse(await response.json()).data?.id_token;
+    return z.object({ id_token: z.string() }).safeParse(JSON.parse(body)).data?.id_token;
   } catch (cause) {
     throw new ForgeError("the forge's token endpoint did not answer", undefined, { cause });
   }

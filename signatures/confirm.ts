@@ -3,7 +3,7 @@ import type { Lead } from './engines/engine.ts';
 import type { CompiledRule } from './pack.ts';
 import { isPlaceholder, repeatsItsPrefix, startsOverWithin } from './placeholders.ts';
 import { type Candidate, type Check, CONTEXT_LENGTH } from './rule.ts';
-import { openingFinder, sift } from './sieve.ts';
+import { openingFinder, narrowLeads } from './leads.ts';
 
 /** From `start` up to, and without, `end`. */
 export interface Span {
@@ -77,11 +77,11 @@ function expressionsOf(rule: CompiledRule): Expressions {
 }
 
 /** Adds to `hits` each credential whose match starts within one of the leads. */
-export function confirm(bytes: Buffer, leads: Lead | Lead[], hits: Hit[]): void {
-  const sifted = sift(bytes, Array.isArray(leads) ? leads : [leads]);
-  const needed = sifted.reduce((sum, lead) => sum + endOfSight(lead) - lead.first + CONTEXT_LENGTH, 0);
+export function confirm(bytes: Buffer, leads: Lead[], hits: Hit[]): void {
+  const narrowed = narrowLeads(bytes, leads);
+  const needed = narrowed.reduce((sum, lead) => sum + endOfSight(lead) - lead.first + CONTEXT_LENGTH, 0);
   const wholeText = needed > bytes.length ? bytes.toString('latin1') : undefined;
-  for (const lead of sifted) confirmLead(bytes, wholeText, lead, hits);
+  for (const lead of narrowed) confirmLead(bytes, wholeText, lead, hits);
 }
 
 function endOfSight({ rule, last }: Lead): number {

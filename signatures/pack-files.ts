@@ -13,7 +13,7 @@ export const PACK_FILES = {
   database: 'pack.db',
   shapes: 'pack.shapes',
   addon: 'scanner.node',
-  gate: 'gate',
+  fastPath: 'fast-path',
 } as const;
 
 export interface PackPin {
@@ -22,19 +22,17 @@ export interface PackPin {
   ruleCount: number;
 }
 
-/** The addon reaches the same code in OpenSSL without node:crypto, which is slow to load. */
-export function sha256Bytes(content: Buffer): Buffer {
+/** With a key, its HMAC. The addon reaches the same code in OpenSSL without node:crypto, which is slow to load. */
+export function sha256(content: Buffer | string, key?: Buffer): string {
+  const bytes = typeof content === 'string' ? Buffer.from(content) : content;
   try {
     const addon = loadedAddon();
-    if (addon) return addon.sha256(content);
+    if (addon) return addon.sha256(bytes, key).toString('hex');
   } catch {
     // This Node does not export it.
   }
-  return process.getBuiltinModule('node:crypto').createHash('sha256').update(content).digest();
-}
-
-export function sha256(content: Buffer | string): string {
-  return sha256Bytes(typeof content === 'string' ? Buffer.from(content) : content).toString('hex');
+  const { createHash, createHmac } = process.getBuiltinModule('node:crypto');
+  return (key ? createHmac('sha256', key) : createHash('sha256')).update(bytes).digest('hex');
 }
 
 function sha256WithAddon(addonFolder: string, content: Buffer): string {

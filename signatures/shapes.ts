@@ -2,7 +2,7 @@
 import { type Part, partsOf } from './anchors.ts';
 import type { ByteRanges, CompiledRule, Pack, RegExpSource } from './pack.ts';
 import { sha256 } from './pack-files.ts';
-import { ANYTHING, anchorTable, bytesOfWords } from './screen.ts';
+import { ANYTHING, anchorTable, bytesOfWords } from './prefilter.ts';
 
 const [END, BYTE, BYTES, REPEAT, CHOICE] = [0, 1, 2, 3, 4];
 const NO_LIMIT = 0xffffffff;

@@ -1,16 +1,16 @@
 import { existsSync, readFileSync, statSync } from 'node:fs';
 import { join, resolve } from 'node:path';
+import { legacyHookDecode as decodeText } from '@exodus/bytes/encoding-lite.js';
 import type { Command } from 'commander';
 import type { ServerSettings } from '../../control-plane/platform/core/settings.ts';
 import { causeOf } from '../../hooks/local/source.ts';
-import { replaceFile } from '../../hooks/policy/write.ts';
+import { replaceFile } from '../../hooks/files.ts';
 import { counted } from '../../hooks/report/text.ts';
 import { shellWord } from '../../plugin/host/files.ts';
 import { serverAccount } from '../../plugin/install/home-owner.ts';
 import { contextOf, defineCommand } from '../command.ts';
 import { loadSettings, SETTINGS_FILE, writeSettings } from '../settings.ts';
 import { watchSignals } from '../signals.ts';
-import { decodeText } from '../text-file.ts';
 import { describeChain } from './audit.ts';
 
 interface Options {

@@ -1,10 +1,12 @@
 import { readFile } from 'node:fs/promises';
+import { legacyHookDecode as decodeText } from '@exodus/bytes/encoding-lite.js';
+import { buffer } from 'node:stream/consumers';
 import type { Command } from 'commander';
+import { download } from '../../plugin/host/download.ts';
 import type { Key } from '../../control-plane/exports/format.ts';
 import type { Verdict } from '../../control-plane/exports/verify.ts';
 import { defineCommand } from '../command.ts';
 import { withServices } from '../services.ts';
-import { decodeText } from '../text-file.ts';
 
 const FETCH_TIMEOUT_MS = 30_000;
 const MAX_TRUST_ROOT_BYTES = 16 * 2 ** 20;
@@ -36,9 +38,11 @@ export function register(program: Command): void {
 
 async function readTrustRoot(source: string): Promise<Key[]> {
   const { trustedKeys } = await import('../../control-plane/exports/format.ts');
-  const bytes = await (/^https?:\/\//i.test(source) ? download(source) : readFile(source)).catch((error: Error) => {
-    throw new Error(`cannot read the trust root: ${((error.cause ?? error) as Error).message}`);
-  });
+  const bytes = await (/^https?:\/\//i.test(source) ? fetchTrustRoot(source) : readFile(source)).catch(
+    (error: Error) => {
+      throw new Error(`cannot read the trust root: ${error.message}`);
+    },
+  );
   try {
     return trustedKeys(JSON.parse(decodeText(bytes)));
   } catch {
@@ -46,21 +50,14 @@ async function readTrustRoot(source: string): Promise<Key[]> {
   }
 }
 
-async function download(url: string): Promise<Buffer> {
-  const response = await fetch(url, { signal: AbortSignal.timeout(FETCH_TIMEOUT_MS) });
-  if (!response.ok) throw new Error(`the site answered ${response.status}`);
-  const { protocol, hostname } = new URL(response.url);
-  if (protocol === 'http:' && !/^(localhost|127(\.\d+){3}|\[::1\])$/.test(hostname)) {
-    console.error('forgeward: warning: the trust root came over plain HTTP, where others could have replaced it');
-  }
-  const pieces: Uint8Array[] = [];
-  let size = 0;
-  for await (const piece of (response.body ?? []) as AsyncIterable<Uint8Array>) {
-    size += piece.length;
-    if (size > MAX_TRUST_ROOT_BYTES) throw new Error(`it is larger than ${MAX_TRUST_ROOT_BYTES / 2 ** 20} MiB`);
-    pieces.push(piece);
-  }
-  return Buffer.concat(pieces);
+function fetchTrustRoot(address: string): Promise<Buffer> {
+  const onAnswer = (url: string): void => {
+    const { protocol, hostname } = new URL(url);
+    if (protocol === 'http:' && !/^(localhost|127(\.\d+){3}|\[::1\])$/.test(hostname)) {
+      console.error('forgeward: warning: the trust root came over plain HTTP, where others could have replaced it');
+    }
+  };
+  return buffer(download(address, { maxBytes: MAX_TRUST_ROOT_BYTES, timeoutMs: FETCH_TIMEOUT_MS, onAnswer }));
 }
 
 function describe(file: string, { ok, signed, files, missing, problems }: Verdict): string {

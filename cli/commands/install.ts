@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { isDeepStrictEqual } from 'node:util';
+import { legacyHookDecode as decodeText } from '@exodus/bytes/encoding-lite.js';
 import { type Command, Option } from 'commander';
 import { isRoot } from '../../plugin/host/accounts.ts';
 import { messageOf } from '../../plugin/host/files.ts';
@@ -13,7 +14,6 @@ import type { TargetOptions } from '../../plugin/install/targets.ts';
 import { type CommandContext, contextOf, defineCommand } from '../command.ts';
 import { loadSettings, SETTINGS_FILE, writeSettings } from '../settings.ts';
 import { selectedTargets, withTargetOptions } from '../target-options.ts';
-import { decodeText } from '../text-file.ts';
 
 interface InstallOptions extends TargetOptions {
   method?: string;

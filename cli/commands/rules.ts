@@ -1,4 +1,5 @@
 import { readFileSync, rmSync } from 'node:fs';
+import { legacyHookDecode as decodeText } from '@exodus/bytes/encoding-lite.js';
 import type { Command } from 'commander';
 import { hookPaths } from '../../hooks/home.ts';
 import { listRules, loadRules } from '../../hooks/local/rules.ts';
@@ -6,7 +7,6 @@ import { causeOf } from '../../hooks/local/source.ts';
 import { counted, printable } from '../../hooks/report/text.ts';
 import { contextOf, defineCommand } from '../command.ts';
 import { formatTable } from '../table.ts';
-import { decodeText } from '../text-file.ts';
 import { installedHome } from './override.ts';
 
 export function register(program: Command): void {

@@ -3,7 +3,7 @@ export { examineEngines } from './engines/doctor.ts';
 export { findEngine } from './engines/find.ts';
 export { environmentsFeature } from './environments/feature.ts';
 export { findingsFeature } from './findings/feature.ts';
-export { imageStanding } from './findings/ingest.ts';
+export { imageScanSummary } from './findings/ingest.ts';
 export { isAtLeast, type RatedSeverity, SEVERITIES, VERDICTS } from './findings/terms.ts';
 export { inventoryFeature } from './inventory/feature.ts';
 export { componentRows } from './inventory/service.ts';

@@ -2,7 +2,7 @@ import { createPrivateKey, generateKeyPairSync } from 'node:crypto';
 import { mkdir, readdir, readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { z } from 'zod';
-import { createFileOnce, replaceFile } from '../../hooks/policy/write.ts';
+import { createFileOnce, replaceFile } from '../../hooks/files.ts';
 import { recordAudit } from '../tenancy/index.ts';
 import { LoggableError } from '../platform/core/log.ts';
 import type { Services } from '../platform/services.ts';

@@ -8,7 +8,7 @@ const money = () => column.string(32);
 const day = () => column.string(10);
 
 /** One row, on which changes to partner matters take turns. */
-export const partnerTurn = table('partner_turn', { id: primaryKey(column.integer()) });
+export const partnerLock = table('partner_turn', { id: primaryKey(column.integer()) });
 
 export const partners = table('partners', {
   id: column.id(),

@@ -1,6 +1,6 @@
 import type { Actor } from '../../plugin/registry/actor.ts';
 import type { Action, Surface } from '../../plugin/registry/request.ts';
-import type { Decision } from './requests/gate.ts';
+import type { Decision } from './requests/passage.ts';
 import { column, nullable, primaryKey, table } from '../platform/database/table.ts';
 
 /** Both databases end every index with the id, so each of these gives a filter's rows in the order of a page. */

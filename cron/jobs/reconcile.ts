@@ -1,7 +1,7 @@
 import { reconcileOrgs, reconcileRepositories } from '../../control-plane/tenancy/orgs/reconcile.ts';
 import { publishSnapshot } from '../../control-plane/push-protection/policy/snapshot.ts';
 import { queueOwedScans } from '../../control-plane/code-security/scans/reconcile.ts';
-import { reconcilePackages } from '../../control-plane/registry/policy/survey.ts';
+import { reconcilePackages } from '../../control-plane/registry/policy/backfill.ts';
 import type { Services } from '../../control-plane/platform/services.ts';
 import type { ForgeOrg, ForgeRepository } from '../../plugin/directory.ts';
 import { type CronRun, defineCronJob } from '../job.ts';

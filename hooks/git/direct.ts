@@ -1,6 +1,6 @@
 // Git's files are read directly only to save time. Whatever is damaged, large or unusual is left to git.
 import { readdirSync } from 'node:fs';
-import type { Addon, GitObject } from '../../signatures/native/addon.ts';
+import type { GitAddon, GitObject } from './addon.ts';
 import type { RefUpdate } from '../push.ts';
 import { type Commit, parseLog } from './changes.ts';
 
@@ -18,7 +18,7 @@ export function packsIn(objects: string): string[] {
 
 /** Undefined unless the push is a usual one. Every commit that is new is then among `commits`. */
 export function readUsualPush(
-  addon: Addon,
+  addon: GitAddon,
   quarantine: string,
   updates: RefUpdate[],
 ): { commits: Commit[]; read: DirectReader } | undefined {

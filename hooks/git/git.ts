@@ -1,5 +1,5 @@
 import type { Writable } from 'node:stream';
-import type { Addon, Exit } from '../../signatures/native/addon.ts';
+import type { Exit, GitAddon } from './addon.ts';
 import type { Deadline } from '../deadline.ts';
 import { ScanFailure } from '../failure.ts';
 
@@ -23,12 +23,12 @@ export interface GitProcess {
 export class Git {
   readonly deadline: Deadline;
   readonly #cwd: string | undefined;
-  readonly #addon: Addon | undefined;
+  readonly #addon: GitAddon | undefined;
   #isAbandoned = false;
   readonly #stoppers = new Set<() => void>();
 
   /** `addon` runs brief commands, in our own folder. */
-  constructor(deadline: Deadline, cwd?: string, addon?: Addon) {
+  constructor(deadline: Deadline, cwd?: string, addon?: GitAddon) {
     this.deadline = deadline;
     this.#cwd = cwd;
     this.#addon = cwd === undefined ? addon : undefined;

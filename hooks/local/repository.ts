@@ -7,8 +7,8 @@ import { type Change, changesOf } from '../git/changes.ts';
 import { Git } from '../git/git.ts';
 import { attribute, gitHistory, type HistoryOptions, UNKNOWN_HISTORY } from '../scan/attribution.ts';
 import { type Discovery, decodePath } from '../scan/finding.ts';
-import { surveyRange } from '../scan/range.ts';
-import { Survey } from '../scan/survey.ts';
+import { scanRange } from '../scan/range.ts';
+import { ObjectScan } from '../scan/object-scan.ts';
 import type { Progress } from './progress.ts';
 import { causeOf, type Remark, type Scanned } from './source.ts';
 
@@ -22,7 +22,7 @@ export interface RepositoryScan {
   isOverridden: (path: string) => boolean;
 }
 
-/** What a mode adds to the survey's findings. It is filled as the scan goes, so that it outlives a failure. */
+/** What a mode adds to the full scan's findings. It is filled as the scan goes, so that it outlives a failure. */
 interface Extras {
   range?: HistoryOptions['range'];
   inRefNames: Discovery[];
@@ -42,7 +42,7 @@ export async function gitDirectoryOf(folder: string): Promise<string> {
 
 /** Scans the commit that `git commit` would make now, as the hook will. */
 export function scanStaged(options: RepositoryScan): Promise<Scanned> {
-  return surveying(options, async (git, survey, { skipped }) => {
+  return withObjectScan(options, async (git, objectScan, { skipped }) => {
     if ((await git.text(['rev-parse', '--is-bare-repository'])).trim() === 'true') {
       throw new ScanFailure('git', 'a bare repository has nothing staged: use --history');
     }
@@ -56,7 +56,7 @@ export function scanStaged(options: RepositoryScan): Promise<Scanned> {
     }
     const changes = combine(await Promise.all(bases.map((base) => diff(base, 'u'))));
     options.progress.count = changes.filter(({ blob }) => blob).length;
-    await survey.addCommits([{ id: undefined, parents, changes }]);
+    await objectScan.addCommits([{ id: undefined, parents, changes }]);
   });
 }
 
@@ -64,7 +64,7 @@ export function scanStaged(options: RepositoryScan): Promise<Scanned> {
 export function scanHistory(options: RepositoryScan): Promise<Scanned> {
   const { folder, scanner, progress } = options;
   progress.unit = 'commit';
-  return surveying(options, async (git, survey, extras) => {
+  return withObjectScan(options, async (git, objectScan, extras) => {
     const listing = await git.text(['for-each-ref', '--format=%(objectname) %(refname)']);
     const refs = [...listing.matchAll(/(\w+) ([^\n]+)\n/g)];
     const { matches } = scanner.scan(Buffer.from(refs.map(([, , name]) => name).join('\n'), 'latin1'));
@@ -75,38 +75,38 @@ export function scanHistory(options: RepositoryScan): Promise<Scanned> {
 
     const tips = [...new Set([...refs.map(([, id]) => id!), ...(await headOf(git))])];
     extras.range = { revisions: tips, options: [] };
-    if (tips.length) await surveyRange(git, survey, extras.range, tips, (count) => (progress.count += count));
+    if (tips.length) await scanRange(git, objectScan, extras.range, tips, (count) => (progress.count += count));
     // The listing passes over a damaged ref, and this fails on one.
     await git.text(['rev-list', '--max-count=0', '--glob=refs/*']);
   });
 }
 
-async function surveying(
+async function withObjectScan(
   { folder, scanner, progress, isOverridden }: RepositoryScan,
-  fill: (git: Git, survey: Survey, extras: Extras) => Promise<void>,
+  fill: (git: Git, objectScan: ObjectScan, extras: Extras) => Promise<void>,
 ): Promise<Scanned> {
   const git = new Git(new Deadline(Infinity), folder);
-  const survey = new Survey(git, scanner);
+  const objectScan = new ObjectScan(git, scanner);
   const extras: Extras = { inRefNames: [], skipped: [] };
   const errors: Remark[] = [];
   const fail = (error: unknown): void => {
     if (!errors.length) errors.push({ path: folder, message: asFailure(error).message });
     git.close();
-    survey.resumeWith(git);
+    objectScan.resumeWith(git);
   };
   const timer = setInterval(() => {
-    progress.bytes = survey.scannedBytes;
+    progress.bytes = objectScan.scannedBytes;
     progress.tick();
   }, PROGRESS_POLL_MS);
 
   try {
-    await fill(git, survey, extras).catch(fail);
-    const history = gitHistory(git, survey, { range: extras.range, isOverridden });
-    const { credentials, unscanned } = await attribute(survey, history).catch((error) => {
+    await fill(git, objectScan, extras).catch(fail);
+    const history = gitHistory(git, objectScan, { range: extras.range, isOverridden });
+    const { credentials, unscanned } = await attribute(objectScan, history).catch((error) => {
       fail(error);
-      return attribute(survey, UNKNOWN_HISTORY);
+      return attribute(objectScan, UNKNOWN_HISTORY);
     });
-    progress.bytes = survey.scannedBytes;
+    progress.bytes = objectScan.scannedBytes;
     return { credentials: [...credentials, ...extras.inRefNames], unscanned, skipped: extras.skipped, errors };
   } finally {
     clearInterval(timer);

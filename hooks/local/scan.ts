@@ -1,6 +1,6 @@
 import { NOTICE_TEXTS } from '../../signatures/limits.ts';
 import { asFailure } from '../failure.ts';
-import { formerFingerprints } from '../fingerprint.ts';
+import { formerFingerprints } from '../policy/fingerprint.ts';
 import { hookPaths } from '../home.ts';
 import type { OperatorScope } from '../policy/formats.ts';
 import { Overrides } from '../policy/overrides.ts';

@@ -4,7 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { hookPaths } from '../home.ts';
 import type { OperatorOverride, OperatorScope, OverrideSubject } from './formats.ts';
 import { readOperatorPolicy } from './read.ts';
-import { replaceFile } from './write.ts';
+import { replaceFile } from '../files.ts';
 
 const ABANDONED_LOCK_MS = 10_000;
 

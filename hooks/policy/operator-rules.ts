@@ -5,11 +5,11 @@ import { BUILT_PACK_FOLDER, DATABASE_COMPILER } from '../../signatures/index.ts'
 import type { CompiledRule, Pack } from '../../signatures/pack.ts';
 import { openPack, readPin, sha256 } from '../../signatures/pack-files.ts';
 import { hookPaths } from '../home.ts';
-import { isWritable, packFolderOf } from '../machine-build.ts';
+import { isWritable, packFolderOf } from '../build/for-machine.ts';
 import type { OperatorRules } from './formats.ts';
 import { readOperatorRules, sealedOperatorRules } from './read.ts';
 import { openRuleSet, type RuleSet } from './rules.ts';
-import { replaceFile } from './write.ts';
+import { replaceFile } from '../files.ts';
 
 /** The rules that this build applies with a home directory, which need not exist. */
 export function ruleSetOf(home: string): RuleSet {

@@ -1,4 +1,4 @@
-import { FINGERPRINT_PATTERN } from '../fingerprint.ts';
+import { FINGERPRINT_PATTERN } from './fingerprint.ts';
 import { Redactor } from '../report/redactor.ts';
 import type { OverrideSubject } from './formats.ts';
 import { knownRules, ruleSetOf } from './operator-rules.ts';

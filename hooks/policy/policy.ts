@@ -1,5 +1,5 @@
 import type { HookConfig } from '../config.ts';
-import { formerFingerprints } from '../fingerprint.ts';
+import { formerFingerprints } from './fingerprint.ts';
 import { hookPaths } from '../home.ts';
 import type { Repository } from '../push.ts';
 import type { FailureMode, OperatorRules } from './formats.ts';

@@ -1,7 +1,7 @@
 import type { CompiledRule } from '../../signatures/pack.ts';
 import { fastestEngine, openPack, type PackPin } from '../../signatures/pack-files.ts';
 import { Scanner } from '../../signatures/scanner.ts';
-import { openScreen, type Screen } from '../../signatures/screen.ts';
+import { openPrefilter, type Prefilter } from '../../signatures/prefilter.ts';
 import { CANARY_RULE_ID } from '../canary.ts';
 import { ScanFailure } from '../failure.ts';
 import type { OperatorRules, RuleAction } from './formats.ts';
@@ -10,7 +10,7 @@ import type { OperatorRules, RuleAction } from './formats.ts';
 export interface RuleSet {
   scanner: Scanner;
   /** Absent with the portable engine. */
-  screen: Screen | undefined;
+  prefilter: Prefilter | undefined;
   actionOf: (rule: CompiledRule) => RuleAction;
 }
 
@@ -29,7 +29,11 @@ export function openRuleSet(packFolder: string, pin: PackPin, own: OperatorRules
       name: engine.name,
       leads: (bytes: Buffer) => engine.leads(bytes).filter(({ rule }) => actionOf(rule) !== 'off'),
     }));
-    return { scanner: new Scanner(switchedOn), screen: openScreen(packFolder, pin, engines, own?.pack), actionOf };
+    return {
+      scanner: new Scanner(switchedOn),
+      prefilter: openPrefilter(packFolder, pin, engines, own?.pack),
+      actionOf,
+    };
   } catch (error) {
     const { code, message } = error as NodeJS.ErrnoException;
     throw new ScanFailure('pack', code ? `the signature pack cannot be read (${code})` : message);

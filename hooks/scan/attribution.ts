@@ -3,7 +3,7 @@ import { type Change, type Commit, type Range, rangeArguments } from '../git/cha
 import type { Git } from '../git/git.ts';
 import { filesOf } from '../git/tree-walk.ts';
 import { type Discoveries, type Discovery, decodePath, type Location } from './finding.ts';
-import type { Survey, SurveyedObject, Use } from './survey.ts';
+import type { ObjectScan, ScannedObject, Use } from './object-scan.ts';
 
 /** What decides whether something that was found is new. */
 export interface History {
@@ -28,13 +28,13 @@ interface Ranked extends Discoveries {
   file?: { location: Location; matches: Match[] };
 }
 
-/** Keeps what is new of a survey, each where it first appears, oldest commit first. */
-export async function attribute(survey: Survey, history: History): Promise<Discoveries> {
+/** Keeps what is new of a full scan, each where it first appears, oldest commit first. */
+export async function attribute(objectScan: ObjectScan, history: History): Promise<Discoveries> {
   const ranked: Ranked[] = [];
 
-  // A copy, since looking at parents adds to the survey.
-  for (const [id, object] of Array.from(survey.objects)) {
-    const { matches, notices } = survey.resultOf(id);
+  // A copy, since looking at parents adds to the full scan.
+  for (const [id, object] of Array.from(objectScan.objects)) {
+    const { matches, notices } = objectScan.resultOf(id);
     if (!matches.length && !notices.length) continue;
     for (const use of object.uses) {
       const { commit, change } = use;
@@ -51,7 +51,7 @@ export async function attribute(survey: Survey, history: History): Promise<Disco
     }
   }
 
-  for (const { commit, path, matches } of survey.names) {
+  for (const { commit, path, matches } of objectScan.names) {
     const rank = commit.id ? await history.rankOf(commit) : Number.MAX_SAFE_INTEGER;
     if (rank === undefined) continue;
     const location: Location = { ...inCommit(commit), holder: 'file name', path: decodePath(path) };
@@ -97,14 +97,14 @@ function inCommit({ id, parents }: Commit): Partial<Location> {
   return id ? { object: id, isRootCommit: parents.length === 0 } : {};
 }
 
-function locationOf(id: string, { type }: SurveyedObject, { commit, change }: Use): Location {
+function locationOf(id: string, { type }: ScannedObject, { commit, change }: Use): Location {
   if (!commit) return { holder: type === 'tag' ? 'tag' : 'tagged blob', object: id };
   if (!change) return { ...inCommit(commit), holder: 'commit message' };
   return { ...inCommit(commit), holder: 'file', path: decodePath(change.path) };
 }
 
 /** People count a message's lines from its subject, not from the object's header. */
-function withinMessage<Found extends Location & Match>(found: Found, { type, head }: SurveyedObject): Found {
+function withinMessage<Found extends Location & Match>(found: Found, { type, head }: ScannedObject): Found {
   if (type === 'blob') return found;
   const headerLines = head.split('\n\n', 1)[0]!.split('\n').length + 1;
   if (found.line > headerLines) return { ...found, line: found.line - headerLines };
@@ -119,7 +119,7 @@ export interface HistoryOptions {
 }
 
 /** Asks git only what a finding makes necessary, and each thing once. */
-export function gitHistory(git: Git, survey: Survey, options: HistoryOptions): History {
+export function gitHistory(git: Git, objectScan: ObjectScan, options: HistoryOptions): History {
   const { range } = options;
   const ranks = once(async () => {
     const args = ['rev-list', '--topo-order', '--reverse', ...rangeArguments(range!)];
@@ -137,7 +137,7 @@ export function gitHistory(git: Git, survey: Survey, options: HistoryOptions): H
     const deleted = git.deadline.guard(() =>
       candidates.flat().filter(({ blob, path }) => !blob && !options.isOverridden(decodePath(path))),
     );
-    return survey.valuesIn(deleted.flatMap(({ oldBlobs }) => oldBlobs));
+    return objectScan.valuesIn(deleted.flatMap(({ oldBlobs }) => oldBlobs));
   });
   const namesIn = onceEach(async (tree: string) => (await filesOf(git, tree)).map(({ path }) => path).join('\0'));
 
@@ -146,7 +146,7 @@ export function gitHistory(git: Git, survey: Survey, options: HistoryOptions): H
     isKnownObject: async (id) => range !== undefined && range.options.length > 0 && (await tagged()).includes(id),
     async notInParents(matches, commit, { oldBlobs }) {
       if (!matches.length) return matches;
-      const held = await survey.valuesIn(oldBlobs);
+      const held = await objectScan.valuesIn(oldBlobs);
       const fresh = matches.filter(({ value }) => !held.has(value));
       if (!fresh.length || !commit.changes.some(({ blob }) => !blob || commit.parents.length > 1)) return fresh;
       const moved = await movedValues(commit);

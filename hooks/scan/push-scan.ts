@@ -1,16 +1,17 @@
 import type { Match, Scanner } from '../../signatures/scanner.ts';
-import type { Screen } from '../../signatures/screen.ts';
+import type { Prefilter } from '../../signatures/prefilter.ts';
 import { Deadline } from '../deadline.ts';
 import { asFailure, type ScanFailure } from '../failure.ts';
+import { gitAddonOf } from '../git/addon.ts';
 import { packsIn, readUsualPush } from '../git/direct.ts';
 import { Git } from '../git/git.ts';
 import { filesOf } from '../git/tree-walk.ts';
 import { isAbsent, type RefUpdate, rangesOf } from '../push.ts';
 import { attribute, gitHistory, UNKNOWN_HISTORY } from './attribution.ts';
 import type { Discoveries, Discovery } from './finding.ts';
-import { surveyRange } from './range.ts';
-import { Survey } from './survey.ts';
-import { sweepPack } from './sweep.ts';
+import { scanRange } from './range.ts';
+import { ObjectScan } from './object-scan.ts';
+import { prefilterPack } from './pack-prefilter.ts';
 
 /** The time allowed after a failure for telling which of the values found so far are new. */
 const GRACE_SECONDS = 10;
@@ -28,7 +29,7 @@ export interface PushScan extends Discoveries {
 export interface PushScanOptions {
   scanner: Scanner;
   /** Without it, git reads everything and the scanner scans it. */
-  screen?: Screen;
+  prefilter?: Prefilter;
   deadline: Deadline;
   isOverridden: (path: string) => boolean;
   onMatch: (match: Match) => void;
@@ -36,11 +37,11 @@ export interface PushScanOptions {
 
 /** Finds the credentials that a push newly brings. It never throws: a failure comes with what was found before it. */
 export async function scanPush(updates: RefUpdate[], options: PushScanOptions): Promise<PushScan> {
-  const { scanner, screen, deadline, isOverridden, onMatch } = options;
+  const { scanner, prefilter, deadline, isOverridden, onMatch } = options;
   const { exact } = rangesOf(updates);
   const tips = tipsOf(updates);
-  let git = new Git(deadline, undefined, screen?.addon);
-  const survey = new Survey(git, scanner, onMatch, screen);
+  let git = new Git(deadline, undefined, prefilter && gitAddonOf(prefilter));
+  const objectScan = new ObjectScan(git, scanner, onMatch, prefilter);
   let failure: ScanFailure | undefined;
   let inRefNames: Discovery[] = [];
 
@@ -48,17 +49,17 @@ export async function scanPush(updates: RefUpdate[], options: PushScanOptions): 
     failure = asFailure(error);
     git.close();
     git = new Git(new Deadline(GRACE_SECONDS));
-    survey.resumeWith(git);
+    objectScan.resumeWith(git);
   };
   const whatIsNew = (): Promise<Discoveries> =>
-    attribute(survey, gitHistory(git, survey, { range: exact, isOverridden })).catch((error) => {
-      if (failure) return attribute(survey, UNKNOWN_HISTORY);
+    attribute(objectScan, gitHistory(git, objectScan, { range: exact, isOverridden })).catch((error) => {
+      if (failure) return attribute(objectScan, UNKNOWN_HISTORY);
       startGrace(error);
       return whatIsNew();
     });
 
   try {
-    await surveyPush(git, survey, updates, options);
+    await scanNewObjects(git, objectScan, updates, options);
     inRefNames = scanNewRefNames(updates, options);
   } catch (error) {
     startGrace(error);
@@ -70,46 +71,51 @@ export async function scanPush(updates: RefUpdate[], options: PushScanOptions): 
     credentials: [...found.credentials, ...inRefNames],
     unscanned: found.unscanned,
     failure,
-    allMatches: () => [...survey.objects.keys()].flatMap((id) => survey.resultOf(id).matches),
-    areTipsFreeOf: async (credentials) => !failure && areTipsFreeOf(credentials, tips, survey),
+    allMatches: () => [...objectScan.objects.keys()].flatMap((id) => objectScan.resultOf(id).matches),
+    areTipsFreeOf: async (credentials) => !failure && areTipsFreeOf(credentials, tips, objectScan),
   };
 }
 
 /** Takes the quickest way that is open. All of them find the same. */
-async function surveyPush(git: Git, survey: Survey, updates: RefUpdate[], options: PushScanOptions): Promise<void> {
-  const { scanner, screen, deadline } = options;
+async function scanNewObjects(
+  git: Git,
+  objectScan: ObjectScan,
+  updates: RefUpdate[],
+  options: PushScanOptions,
+): Promise<void> {
+  const { scanner, prefilter, deadline } = options;
   const { superset } = rangesOf(updates);
   const tips = tipsOf(updates);
   const quarantine = process.env.GIT_QUARANTINE_PATH;
-  if (!screen || !quarantine || tips[0]!.length !== SHA1_DIGITS) return surveyRange(git, survey, superset, tips);
+  if (!prefilter || !quarantine || tips[0]!.length !== SHA1_DIGITS) return scanRange(git, objectScan, superset, tips);
 
   const [pack] = packsIn(quarantine);
   if (pack) {
-    // Half of the time is kept for the survey, since only what that finds can block the push.
-    survey.skip(await sweepPack(pack, screen, scanner, new Deadline(deadline.remainingMs() / 2000)));
-    return surveyRange(git, survey, superset, tips);
+    // Half of the time is kept for the full scan, since only what that finds can block the push.
+    objectScan.skip(await prefilterPack(pack, prefilter, scanner, new Deadline(deadline.remainingMs() / 2000)));
+    return scanRange(git, objectScan, superset, tips);
   }
 
-  const usual = readUsualPush(screen.addon, quarantine, updates);
-  if (!usual) return surveyRange(git, survey, superset, tips);
-  survey.readFrom(usual.read);
-  return survey.addCommits(usual.commits);
+  const usual = readUsualPush(gitAddonOf(prefilter), quarantine, updates);
+  if (!usual) return scanRange(git, objectScan, superset, tips);
+  objectScan.readFrom(usual.read);
+  return objectScan.addCommits(usual.commits);
 }
 
 function tipsOf(updates: RefUpdate[]): string[] {
   return [...new Set(updates.map(({ newId }) => newId))];
 }
 
-function scanNewRefNames(updates: RefUpdate[], { scanner, screen, deadline }: PushScanOptions): Discovery[] {
+function scanNewRefNames(updates: RefUpdate[], { scanner, prefilter, deadline }: PushScanOptions): Discovery[] {
   const names = updates.filter(({ oldId }) => isAbsent(oldId)).map(({ ref }) => ref);
   if (!names.length) return [];
   const text = Buffer.from(names.join('\n'), 'latin1');
-  if (screen?.isClean(text)) return [];
+  if (prefilter?.isClean(text)) return [];
   const { matches } = deadline.guard(() => scanner.scan(text));
   return matches.map((match) => ({ ...match, line: 1, holder: 'ref name' }));
 }
 
-async function areTipsFreeOf(credentials: Discovery[], tips: string[], survey: Survey): Promise<boolean> {
+async function areTipsFreeOf(credentials: Discovery[], tips: string[], objectScan: ObjectScan): Promise<boolean> {
   const inEarlierFile = ({ holder, object }: Discovery): boolean =>
     holder === 'file' && object !== undefined && !tips.includes(object);
   if (tips.length > MOST_TIPS_TO_LIST || !credentials.every(inEarlierFile)) return false;
@@ -118,7 +124,7 @@ async function areTipsFreeOf(credentials: Discovery[], tips: string[], survey: S
   try {
     for (const tip of tips) {
       for (const { blob } of await filesOf(git, tip)) {
-        if (blob && survey.resultOf(blob).matches.some(({ value }) => values.has(value))) return false;
+        if (blob && objectScan.resultOf(blob).matches.some(({ value }) => values.has(value))) return false;
       }
     }
     return true;

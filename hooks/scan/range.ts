@@ -2,7 +2,7 @@
 import { type Commit, commitsIn, headsIn, type Range } from '../git/changes.ts';
 import type { Git } from '../git/git.ts';
 import { MAX_PATHS, TreeWalk } from '../git/tree-walk.ts';
-import type { Survey } from './survey.ts';
+import type { ObjectScan } from './object-scan.ts';
 
 /** A commit that repeats more paths than this is not left to git. */
 const REPEATED_PATHS = 20_000;
@@ -26,20 +26,20 @@ async function repeatsItself(git: Git, range: Range, place: number): Promise<boo
   return added + deleted - walk.distinctPaths > REPEATED_PATHS;
 }
 
-/** Surveys every commit of a range, and whatever else its tips name. */
-export async function surveyRange(
+/** Scans every commit of a range, and whatever else its tips name. */
+export async function scanRange(
   git: Git,
-  survey: Survey,
+  objectScan: ObjectScan,
   range: Range,
   tips: string[],
   onCommits?: (count: number) => void,
 ): Promise<void> {
-  const { isSmallPush } = survey.warmUp();
+  const { isSmallPush } = objectScan.warmUp();
   const unseenTips = new Set(tips);
-  let surveyed = 0;
+  let scanned = 0;
   const note = (commits: Commit[]): void => {
     for (const { id } of commits) unseenTips.delete(id!);
-    surveyed += commits.length;
+    scanned += commits.length;
     onCommits?.(commits.length);
   };
 
@@ -47,9 +47,9 @@ export async function surveyRange(
   async function followGit(): Promise<boolean> {
     let allowance = CHANGES.atFirst;
     const mustLeave = (asked: Git, printed: number): Promise<boolean> => repeatsItself(asked, range, printed);
-    for await (const commits of commitsIn(git, range, { skip: surveyed, isLikelyFew: isSmallPush, mustLeave })) {
+    for await (const commits of commitsIn(git, range, { skip: scanned, isLikelyFew: isSmallPush, mustLeave })) {
       if (commits === 'left' || commits.some(({ changes }) => changes.length > MAX_PATHS)) return false;
-      await survey.addCommits(commits);
+      await objectScan.addCommits(commits);
       note(commits);
       for (const { changes } of commits) allowance += CHANGES.perCommit - changes.length;
       if (allowance < 0) return false;
@@ -59,9 +59,9 @@ export async function surveyRange(
 
   for (let walk: TreeWalk | undefined; !(await followGit()); ) {
     walk ??= new TreeWalk(git);
-    const commits = await headsIn(git, range, surveyed, WALKED_COMMITS);
-    for (const commit of commits) await survey.addWalked(commit, await walk.between(commit.parents, commit.id!));
+    const commits = await headsIn(git, range, scanned, WALKED_COMMITS);
+    for (const commit of commits) await objectScan.addWalked(commit, await walk.between(commit.parents, commit.id!));
     note(commits);
   }
-  await survey.addTips([...unseenTips]);
+  await objectScan.addTips([...unseenTips]);
 }

@@ -1,14 +1,4 @@
-import { randomUUID } from 'node:crypto';
-import {
-  accessSync,
-  chmodSync,
-  constants,
-  readdirSync,
-  readFileSync,
-  renameSync,
-  statSync,
-  writeFileSync,
-} from 'node:fs';
+import { accessSync, constants, readdirSync, readFileSync, statSync } from 'node:fs';
 import { delimiter, isAbsolute, join } from 'node:path';
 
 export function errorCode(error: unknown): unknown {
@@ -34,14 +24,6 @@ export function readIfPresent(path: string): string | undefined {
 
 export function namesIn(folder: string): string[] {
   return unlessMissing(() => readdirSync(folder).sort()) ?? [];
-}
-
-/** A reader sees the old file or the new one, never a part, and never the new one without its mode. */
-export function replaceFile(path: string, content: string, mode: number): void {
-  const draft = `${path}.${randomUUID()}`;
-  writeFileSync(draft, content, { flag: 'wx', mode: 0o600 });
-  chmodSync(draft, mode);
-  renameSync(draft, path);
 }
 
 export function isProgram(path: string): boolean {

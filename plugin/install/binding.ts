@@ -5,7 +5,7 @@ import { basename, dirname, join } from 'node:path';
 import type { OperatorScope } from '../../hooks/policy/formats.ts';
 import { MARK_FILE, markIn } from '../../hooks/policy/marks.ts';
 import { asAccount, ownerToActAs } from '../host/accounts.ts';
-import { replaceFile } from '../host/files.ts';
+import { replaceFile } from '../../hooks/files.ts';
 import { openSite, type Target } from './site.ts';
 import { recordedTargets } from './targets.ts';
 

@@ -3,7 +3,8 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { CANARY_RULE_ID, canaryCredential } from '../../hooks/canary.ts';
 import { asAccount, barrierTo } from '../host/accounts.ts';
-import { replaceFile, shellWord } from '../host/files.ts';
+import { replaceFile } from '../../hooks/files.ts';
+import { shellWord } from '../host/files.ts';
 import { scanScript } from './scripts.ts';
 import type { Site } from './site.ts';
 

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import type { HookSettings } from '../../hooks/config.ts';
 import { hookPaths } from '../../hooks/home.ts';
-import { inspectHook } from '../../hooks/inspect.ts';
+import { inspectHook } from '../../hooks/install/inspect.ts';
 import { messageOf, readIfPresent } from '../host/files.ts';
 import { pushCanary } from './canary.ts';
 import { HOOKS_PATH, isDispatcherSetting, type Method, presentMethods } from './methods.ts';

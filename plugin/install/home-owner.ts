@@ -18,7 +18,7 @@ import { randomUUID } from 'node:crypto';
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { hookPaths } from '../../hooks/home.ts';
-import { replaceFile } from '../../hooks/policy/write.ts';
+import { replaceFile } from '../../hooks/files.ts';
 import { type Account, asAccount, barrierTo, become, canRead, findAccount, isRoot, nameOf } from '../host/accounts.ts';
 
 const OUR_CODE = fileURLToPath(import.meta.url);

@@ -2,9 +2,9 @@ import { chmodSync, existsSync, lchownSync, lstatSync, statSync } from 'node:fs'
 import { dirname } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import type { HookSettings } from '../../hooks/config.ts';
-import { deployHook } from '../../hooks/deploy.ts';
+import { deployHook } from '../../hooks/install/deploy.ts';
 import { hookPaths } from '../../hooks/home.ts';
-import { buildForMachine } from '../../hooks/machine-build.ts';
+import { buildForMachine } from '../../hooks/build/for-machine.ts';
 import { bindOperatorOverrides } from '../../hooks/policy/operator-overrides.ts';
 import { barrierTo, nameOf, replaceablePart } from '../host/accounts.ts';
 import { namesIn } from '../host/files.ts';

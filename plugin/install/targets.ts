@@ -1,7 +1,8 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { z } from 'zod';
-import { readIfPresent, replaceFile } from '../host/files.ts';
+import { readIfPresent } from '../host/files.ts';
+import { replaceFile } from '../../hooks/files.ts';
 import type { Target } from './site.ts';
 
 const recordSchema = z.object({

@@ -1,7 +1,8 @@
 import { chmodSync, existsSync, lstatSync, mkdirSync, rmdirSync, rmSync, unlinkSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { asAccount, barrierTo, nameOf } from '../host/accounts.ts';
-import { isProgram, namesIn, readIfPresent, replaceFile } from '../host/files.ts';
+import { isProgram, namesIn, readIfPresent } from '../host/files.ts';
+import { replaceFile } from '../../hooks/files.ts';
 import { inDispatcherFolder, isLockable } from './dispatcher-lock.ts';
 import {
   dispatcherFolder,

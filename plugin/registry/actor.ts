@@ -1,6 +1,6 @@
 import { decodeJwt } from 'jose';
 import { z } from 'zod';
-import { ForgeError } from '../api.ts';
+import { type ForgeApi, ForgeError } from '../api.ts';
 import type { ForgeDirectory } from '../directory.ts';
 import type { Probe } from './credentials.ts';
 
@@ -28,21 +28,19 @@ const actorOf = ({ id, login }: { id: number; login: string }): Actor => ({ type
  * client wrote is believed. Throws when the forge cannot tell.
  */
 export async function askWhoSignedIn(
-  forgeUrl: string,
+  api: ForgeApi,
   directory: ForgeDirectory,
   probes: Probe[],
   clientAddress: string,
 ): Promise<Actor> {
   for (const { kind, headers } of probes) {
-    const response = await fetch(forgeUrl + PATHS[kind], {
+    const response = await api.withoutToken(PATHS[kind], {
       // A failed sign-in is then held against the client, and not against us.
       headers: { ...headers, 'x-real-ip': clientAddress },
-      redirect: 'manual',
-      signal: AbortSignal.timeout(TIMEOUT_MS),
+      timeoutMs: TIMEOUT_MS,
     });
-    const text = await response.text();
     if (response.status >= 500) throw new ForgeError(`the forge answered ${response.status} to ${PATHS[kind]}`);
-    const actor = response.status === 200 && (await readAnswer(directory, kind, text));
+    const actor = response.status === 200 && (await readAnswer(directory, kind, response.body));
     if (actor) return actor;
   }
   return ANONYMOUS;

@@ -1,6 +1,6 @@
 import { isArchive } from '../archives/formats.ts';
 import type { Span } from '../confirm.ts';
-import { findRun } from '../sieve.ts';
+import { findRun } from '../leads.ts';
 import { copyBytes, FEW_BYTES, type Segment, type View, ViewBuilder } from './view.ts';
 
 const MIN_RUN = 20;

@@ -1,4 +1,4 @@
-import { countKeysUpTo, FEW_BYTES, type View, ViewBuilder } from './view.ts';
+import { countUpTo, FEW_BYTES, type View, ViewBuilder } from './view.ts';
 
 const BACKSLASH = 92;
 const PERCENT = 37;
@@ -99,7 +99,7 @@ export function unescapeText(bytes: Buffer): (View & { mayHoldMore: boolean }) |
   }
 
   const offsetOf = (index: number): number => escapes.offset(index);
-  const escapesBefore = (offset: number): number => countKeysUpTo(escapes.count, offset - 1, offsetOf);
+  const escapesBefore = (offset: number): number => countUpTo(escapes.count, offset - 1, offsetOf);
   const finished = view.finish(
     (segment, offset) => {
       const last = escapesBefore(offset) - 1;

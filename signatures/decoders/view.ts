@@ -42,7 +42,8 @@ export class ViewBuilder<Part extends Segment = Segment> {
   ): View | undefined {
     const { segments } = this;
     if (!segments.length) return undefined;
-    const segmentAt = (offset: number): Part => segments[Math.max(0, countUpTo(segments, offset, startOf) - 1)]!;
+    const startOf = (index: number): number => segments[index]!.start;
+    const segmentAt = (offset: number): Part => segments[Math.max(0, countUpTo(segments.length, offset, startOf) - 1)]!;
     const map = (offset: number): number => {
       const segment = segmentAt(offset);
       return toSource(segment, Math.min(offset, segment.end));
@@ -61,17 +62,8 @@ export class ViewBuilder<Part extends Segment = Segment> {
   }
 }
 
-function startOf(span: Span): number {
-  return span.start;
-}
-
-/** How many items of a list, sorted by `keyOf`, have a key of at most `limit`. */
-export function countUpTo<Item>(items: Item[], limit: number, keyOf: (item: Item) => number): number {
-  return countKeysUpTo(items.length, limit, (index) => keyOf(items[index]!));
-}
-
-/** The same for `count` items that are in no list. */
-export function countKeysUpTo(count: number, limit: number, keyAt: (index: number) => number): number {
+/** How many of `count` items, sorted by `keyAt`, have a key of at most `limit`. */
+export function countUpTo(count: number, limit: number, keyAt: (index: number) => number): number {
   let low = 0;
   let high = count;
   while (low < high) {

@@ -13,7 +13,7 @@ export interface Lead {
 /** Says where matches may start. It may name too many places but never too few, so all engines give equal findings. */
 export interface Engine {
   name: EngineName;
-  /** Vectorscan's, for the screen. */
+  /** Vectorscan's, for the prefilter. */
   native?: { addon: Addon; scanner: NativeScanner };
   leads(bytes: Buffer): Lead[];
 }

@@ -2,8 +2,6 @@ import { loadAddon } from '../native/addon.ts';
 import { anchorsOf, type Pack } from '../pack.ts';
 import type { Engine, Lead } from './engine.ts';
 
-export { loadAddon };
-
 /** `pack` is called only once something matches: most pushes never need the rules themselves. */
 export function vectorscanEngine(addonPath: string, database: Buffer, pack: () => Pack): Engine {
   const addon = loadAddon(addonPath);

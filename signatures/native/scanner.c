@@ -1,5 +1,5 @@
 // Scans a buffer with a precompiled Vectorscan database. Linked to the small runtime library only.
-#include "screen.h"
+#include "exports.h"
 
 // Matches of one expression this close together are confirmed in one pass.
 #define CLUSTER_GAP 256
@@ -17,39 +17,31 @@ typedef struct {
   uint32_t recent[RECENT_SLOTS];
 } Clusters;
 
-static void free_scanner(napi_env env, void *data, void *hint) {
+static void free_scanner(UNUSED napi_env env, void *data, UNUSED void *hint) {
   Scanner *scanner = data;
   hs_free_scratch(scanner->scratch);
   hs_free_database(scanner->database);
-  free(scanner->shapes);
+  free(scanner->shapes.words);
   free(scanner);
 }
 
-bool load_database(Scanner *scanner, Text database) {
-  return hs_deserialize_database((const char *)database.data, database.length, &scanner->database) == HS_SUCCESS &&
-         hs_alloc_scratch(scanner->database, &scanner->scratch) == HS_SUCCESS;
-}
-
 napi_value open_scanner(napi_env env, napi_callback_info info) {
-  size_t argument_count = 1, length;
   napi_value argument, result;
-  void *bytes;
-  if (napi_get_cb_info(env, info, &argument_count, &argument, NULL, NULL) != napi_ok ||
-      napi_get_buffer_info(env, argument, &bytes, &length) != napi_ok) {
+  Text database;
+  if (!get_arguments(env, info, 1, &argument) || !get_text(env, argument, &database)) {
     return fail(env, "open takes a Buffer");
   }
-
   Scanner *scanner = calloc(1, sizeof(Scanner));
   if (!scanner) return fail(env, "out of memory");
-  if (!load_database(scanner, (Text){bytes, length}) ||
-      napi_create_external(env, scanner, free_scanner, NULL, &result) != napi_ok) {
+  if (!load_database(scanner, database) || napi_create_external(env, scanner, free_scanner, NULL, &result) != napi_ok) {
     free_scanner(env, scanner, NULL);
     return fail(env, "the Vectorscan database is damaged, or was made for another version or processor");
   }
   return result;
 }
 
-static int on_match(unsigned id, unsigned long long start, unsigned long long end, unsigned flags, void *context) {
+static int on_match(unsigned id, UNUSED unsigned long long start, unsigned long long end, UNUSED unsigned flags,
+                    void *context) {
   Clusters *clusters = context;
   uint32_t *slot = &clusters->recent[id % RECENT_SLOTS];
   Cluster *latest = *slot ? &clusters->items[*slot - 1] : NULL;
@@ -70,7 +62,7 @@ static int on_match(unsigned id, unsigned long long start, unsigned long long en
 }
 
 // Spares JavaScript the building of most RegExps, which takes longer than running them on a file of usual size.
-static void drop_shapeless(Clusters *clusters, const Shapes *shapes, Text text) {
+static void drop_shapeless(Clusters *clusters, Shapes shapes, Text text) {
   long fuel = SCAN_FUEL;
   size_t kept = 0;
   for (size_t index = 0; index < clusters->count; index++) {
@@ -83,20 +75,19 @@ static void drop_shapeless(Clusters *clusters, const Shapes *shapes, Text text) 
 }
 
 napi_value scan(napi_env env, napi_callback_info info) {
-  size_t argument_count = 2, length;
   napi_value arguments[2], buffer, result = NULL;
   Scanner *scanner;
-  void *bytes, *output;
-  if (napi_get_cb_info(env, info, &argument_count, arguments, NULL, NULL) != napi_ok ||
-      napi_get_value_external(env, arguments[0], (void **)&scanner) != napi_ok ||
-      napi_get_buffer_info(env, arguments[1], &bytes, &length) != napi_ok || length > UINT32_MAX) {
+  Text text;
+  void *output;
+  if (!get_arguments(env, info, 2, arguments) || !get_external(env, arguments[0], &scanner) ||
+      !get_text(env, arguments[1], &text) || text.length > UINT32_MAX) {
     return fail(env, "scan takes a scanner and a Buffer under 4 GiB");
   }
 
   Clusters clusters = {0};
-  int scanned =
-      length == 0 || hs_scan(scanner->database, bytes, length, 0, scanner->scratch, on_match, &clusters) == HS_SUCCESS;
-  if (scanner->shapes) drop_shapeless(&clusters, scanner->shapes, (Text){bytes, length});
+  bool scanned = !text.length || hs_scan(scanner->database, (const char *)text.data, text.length, 0, scanner->scratch,
+                                         on_match, &clusters) == HS_SUCCESS;
+  if (scanner->shapes.words) drop_shapeless(&clusters, scanner->shapes, text);
   size_t size = clusters.count * sizeof(Cluster);
   if (scanned && size == 0) {
     napi_get_undefined(env, &result);

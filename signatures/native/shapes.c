@@ -1,22 +1,43 @@
 // Follows a pattern's shape through a text from many starts at once, as a set of the offsets reached so far.
-#include "screen.h"
+#include "prefilter.h"
 
 enum { END, BYTE, BYTES, REPEAT, CHOICE };
 
 #define WORDS 12
 #define OFFSETS (64 * WORDS)
 #define STARTS_AT_ONCE 256
+#define CLASS_WORDS 8
+// Far deeper than patterns nest. Damaged shapes may form a circle.
+#define MOST_DEPTH 64
 
 typedef struct {
   uint64_t bits[WORDS];
 } Offsets;
 
 typedef struct {
-  const uint32_t *words;
+  Shapes shapes;
   Text text;
   long *fuel;
+  int depth;
   bool gave_up;
 } Run;
+
+bool load_shapes(Shapes *shapes, Text bytes) {
+  if (bytes.length < (long)sizeof *shapes->words || !(shapes->words = malloc(bytes.length))) return false;
+  memcpy(shapes->words, bytes.data, bytes.length);
+  shapes->count = bytes.length / sizeof *shapes->words;
+  return true;
+}
+
+// NULL unless that many words lie there.
+static const uint32_t *words_at(Shapes shapes, int64_t at, int64_t count) {
+  return at + count <= shapes.count ? shapes.words + at : NULL;
+}
+
+const Anchor *anchor_of(Shapes shapes, uint32_t id) {
+  int64_t count = sizeof(Anchor) / sizeof *shapes.words;
+  return (const Anchor *)words_at(shapes, 1 + id * count, count);
+}
 
 static bool is_empty(const Offsets *offsets) {
   uint64_t any = 0;
@@ -73,7 +94,7 @@ static void follow_repeat(Run *run, uint32_t min, uint32_t max, uint32_t body, O
   Offsets reached = {0};
   for (uint32_t count = 0; !run->gave_up; count++) {
     if (count >= min) {
-      // An offset that fewer turns reached can do all that it could do now.
+      // An offset that fewer rounds reached can do all that it could do now.
       for (int word = 0; word < WORDS; word++) offsets->bits[word] &= ~reached.bits[word];
       add_all(&reached, offsets);
     }
@@ -85,7 +106,7 @@ static void follow_repeat(Run *run, uint32_t min, uint32_t max, uint32_t body, O
 
 static void follow_choice(Run *run, uint32_t count, const uint32_t *options, Offsets *offsets) {
   Offsets reached = {0};
-  for (uint32_t option = 0; option < count; option++) {
+  for (uint32_t option = 0; option < count && !run->gave_up; option++) {
     Offsets these = *offsets;
     follow(run, options[option], &these);
     add_all(&reached, &these);
@@ -93,31 +114,37 @@ static void follow_choice(Run *run, uint32_t count, const uint32_t *options, Off
   *offsets = reached;
 }
 
-static void follow(Run *run, uint32_t shape, Offsets *offsets) {
-  for (const uint32_t *part = run->words + shape;;) {
-    run->gave_up |= --*run->fuel < 0;
-    if (*part == END || run->gave_up || is_empty(offsets)) return;
-    if (*part == BYTE) {
-      follow_byte(run, run->words + part[1], offsets);
-      part += 2;
-    } else if (*part == BYTES) {
-      follow_bytes(run, part[1], part[2], run->words + part[3], offsets);
-      part += 4;
-    } else if (*part == REPEAT) {
-      follow_repeat(run, part[1], part[2], part[3], offsets);
-      part += 4;
-    } else {
-      follow_choice(run, part[1], part + 2, offsets);
-      part += 2 + part[1];
-    }
-  }
+// Gives the length of the part in words, or 0 if it is not whole.
+static int64_t follow_part(Run *run, int64_t at, Offsets *offsets) {
+  // Every part is followed by another word, if only by END.
+  const uint32_t *part = words_at(run->shapes, at, 2), *class;
+  if (!part) return 0;
+  int64_t length = *part == BYTE ? 2 : *part == CHOICE ? 2 + (int64_t)part[1] : 4;
+  if (!words_at(run->shapes, at, length)) return 0;
+  if (*part == REPEAT) follow_repeat(run, part[1], part[2], part[3], offsets);
+  else if (*part == CHOICE) follow_choice(run, part[1], part + 2, offsets);
+  else if (!(class = words_at(run->shapes, part[length - 1], CLASS_WORDS))) return 0;
+  else if (*part == BYTE) follow_byte(run, class, offsets);
+  else follow_bytes(run, part[1], part[2], class, offsets);
+  return length;
 }
 
-static bool may_match(const Shapes *shapes, uint32_t shape, Text text, Span starts, long *fuel) {
+static void follow(Run *run, uint32_t shape, Offsets *offsets) {
+  run->gave_up |= ++run->depth > MOST_DEPTH;
+  for (int64_t at = shape, length; !run->gave_up; at += length) {
+    if ((run->gave_up = --*run->fuel < 0 || at >= run->shapes.count)) break;
+    if (run->shapes.words[at] == END || is_empty(offsets)) break;
+    length = follow_part(run, at, offsets);
+    run->gave_up |= !length;
+  }
+  run->depth--;
+}
+
+static bool may_match(Shapes shapes, uint32_t shape, Text text, Span starts, long *fuel) {
   if (!shape) return true;
   long end = lesser(starts.end, text.length + 1);
   for (long first = greater(0, starts.start); first < end; first += STARTS_AT_ONCE) {
-    Run run = {(const uint32_t *)shapes, {text.data + first, text.length - first}, fuel, false};
+    Run run = {.shapes = shapes, .text = past(text, first), .fuel = fuel};
     Offsets offsets = {0};
     add_span(&offsets, 0, lesser(end - first, STARTS_AT_ONCE));
     follow(&run, shape, &offsets);
@@ -128,22 +155,22 @@ static bool may_match(const Shapes *shapes, uint32_t shape, Text text, Span star
 
 // Looks backwards from where a run would have to reach, and so skips most of ordinary text.
 static bool has_run(const uint32_t *class, long length, Text text, Span starts) {
-  for (long start = greater(0, starts.start), at; start < starts.end; start = at + 1) {
+  for (long start = greater(0, starts.start), at; start < lesser(starts.end, text.length); start = at + 1) {
     for (at = start + length - 1; at >= start && is_in(class, text, at);) at--;
     if (at < start) return true;
   }
   return false;
 }
 
-bool anchor_may_match(const Shapes *shapes, uint32_t id, Text text, long first_end, long last_end, long *fuel) {
-  const struct Anchor *anchor = &shapes->anchors[id];
+bool anchor_may_match(Shapes shapes, uint32_t id, Text text, long first_end, long last_end, long *fuel) {
+  const Anchor *anchor = anchor_of(shapes, id);
+  if (!anchor || --*fuel < 0) return true;
   Span starts = {first_end - anchor->reach, last_end + 1};
   Span around = {starts.start - CONTEXT_LENGTH, starts.end + anchor->max_length + CONTEXT_LENGTH};
   Span values = {starts.start, starts.end + anchor->value_lead};
-  const uint32_t *value_class = (const uint32_t *)shapes + anchor->value_class;
-  if (--*fuel < 0) return true;
+  const uint32_t *value_class = words_at(shapes, anchor->value_class, CLASS_WORDS);
   // Only a short cut, which settles most leads.
-  if (anchor->value_length && !has_run(value_class, anchor->value_length, text, values)) return false;
+  if (anchor->value_length && value_class && !has_run(value_class, anchor->value_length, text, values)) return false;
   return may_match(shapes, anchor->shape, text, starts, fuel) &&
          may_match(shapes, anchor->near_shape, text, around, fuel);
 }

@@ -1,6 +1,6 @@
 // The views of signatures/decoders/, byte for byte, but without the way back to the source. The reasons for each step
-// are given there, and test/signatures/screen.test.ts holds the two equal.
-#include "screen.h"
+// are given there, and test/signatures/prefilter.test.ts holds the two equal.
+#include "prefilter.h"
 
 #define NONE (-1)
 
@@ -306,19 +306,4 @@ bool decode_base64(Text text, Bytes *view, bool *holds_archive) {
     line = next_run(text, end);
   }
   return true;
-}
-
-napi_value views_of(napi_env env, napi_callback_info info) {
-  napi_value argument, result;
-  Text text;
-  Bytes views[3] = {0};
-  bool unused = false;
-  bool made = get_arguments(env, info, 1, &argument) && get_text(env, argument, &text) &&
-              narrow_utf16(text, &views[0]) && unescape_text(text, &views[1], &unused) &&
-              decode_base64(text, &views[2], &unused) && napi_create_array(env, &result) == napi_ok;
-  for (int index = 0; index < 3; index++) {
-    made = made && set_buffer(env, result, index, text_of(&views[index]));
-    free(views[index].data);
-  }
-  return made ? result : fail(env, "viewsOf takes a Buffer");
 }

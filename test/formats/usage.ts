@@ -4,7 +4,7 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { hookPaths } from '../../hooks/home.ts';
-import { parseLauncher } from '../../hooks/launcher.ts';
+import { parseLauncher } from '../../hooks/install/launcher.ts';
 import { expandExample } from '../../signatures/examples.ts';
 import { runExport } from '../control-plane/exports/support.ts';
 import { sarif, sbom } from '../control-plane/code-security/findings/support.ts';

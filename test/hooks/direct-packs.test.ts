@@ -6,17 +6,24 @@ import ava from 'ava';
 import { Deadline } from '../../hooks/deadline.ts';
 import { changesOf, parseLog } from '../../hooks/git/changes.ts';
 import { Git } from '../../hooks/git/git.ts';
-import { sweepPack } from '../../hooks/scan/sweep.ts';
+import { prefilterPack } from '../../hooks/scan/pack-prefilter.ts';
 import { mustRun, TEST_ENV } from '../support/run.ts';
 import { filler, sampleToken } from '../support/samples.ts';
 import { scratchFolder } from '../support/scratch.ts';
-import { bytesOf, dice, encodedExample, holdsAnything, MATCHING_EXAMPLES, needingScreen } from '../support/screen.ts';
+import {
+  bytesOf,
+  dice,
+  encodedExample,
+  holdsAnything,
+  MATCHING_EXAMPLES,
+  needingPrefilter,
+} from '../support/prefilter.ts';
 import { blobId, deltaOf, writePack } from './packs.ts';
 
-const { test, screen, scanner, plain } = await needingScreen(ava);
-const sweepMany = (path, seconds = 600) => sweepPack(path, screen, scanner, new Deadline(seconds));
-const sweep = (path) => sweepMany(path).then((prover) => (id) => prover([id])[0]);
-const storeOf = (repository) => screen.addon.openStore(repository, join(repository, 'objects', '.'));
+const { test, prefilter, scanner, plain } = await needingPrefilter(ava);
+const proverOf = (path, seconds = 600) => prefilterPack(path, prefilter, scanner, new Deadline(seconds));
+const proverOfOne = (path) => proverOf(path).then((prover) => (id) => prover([id])[0]);
+const storeOf = (repository) => prefilter.addon.openStore(repository, join(repository, 'objects', '.'));
 const child = (base, pieces, byId) => ({ base, byId, ...deltaOf(base.content, pieces) });
 
 async function emptyRepository() {
@@ -63,14 +70,14 @@ function family(random, template, number) {
   return [root, edited, mended, child(mended, [bytesOf('first\n'), [0, mended.content.length]])];
 }
 
-test('a sweep proves nothing clean that the scanner finds anything in', async (t) => {
+test('a pack prefilter proves nothing clean that the scanner finds anything in', async (t) => {
   const random = dice(3);
   const entries = [...MATCHING_EXAMPLES, ...MATCHING_EXAMPLES].flatMap((template, number) =>
     family(random, template, number),
   );
   const path = join(scratchFolder(), 'pack');
   writePack(path, entries);
-  const isProven = await sweep(path);
+  const isProven = await proverOfOne(path);
   const found = new Set(entries.filter(({ content }) => holdsAnything(plain.scan(content))));
   const proven = entries.filter(({ content }) => isProven(blobId(content)));
   t.deepEqual(
@@ -81,7 +88,7 @@ test('a sweep proves nothing clean that the scanner finds anything in', async (t
   t.true(completed.length > MATCHING_EXAMPLES.length && proven.length > MATCHING_EXAMPLES.length);
 });
 
-test('a sweep sees a change to the context alone, as far away as a rule can', async (t) => {
+test('a pack prefilter sees a change to the context alone, as far away as a rule can', async (t) => {
   const secret = `data:\n  key: ${btoa(sampleToken().slice(4, 22))}\n`;
   const root = { content: bytesOf(`${filler(200)}kind: Other\n${'# note\n'.repeat(70)}${secret}${filler(200)}`) };
   const at = root.content.indexOf('Other');
@@ -90,10 +97,10 @@ test('a sweep sees a change to the context alone, as far away as a rule can', as
   t.deepEqual([root, changed].map(rulesIn), [[], ['kubernetes-secret']]);
   const path = join(scratchFolder(), 'pack');
   writePack(path, [root, changed]);
-  t.false((await sweep(path))(blobId(changed.content)));
+  t.false((await proverOfOne(path))(blobId(changed.content)));
 });
 
-test('a sweep gets through long chains, deep trees of deltas and circles, and stops at its deadline', async (t) => {
+test('a pack prefilter gets through long chains, deep trees of deltas and circles, and stops at its deadline', async (t) => {
   const next = (base, text) => child(base, [[0, 100], bytesOf(text)]);
   const chain = [{ content: bytesOf(filler(9)) }];
   for (let link = 0; link < 3000; link++) chain.push(next(chain.at(-1), `link ${link}`));
@@ -107,10 +114,10 @@ test('a sweep gets through long chains, deep trees of deltas and circles, and st
   writePack(path, [...chain, ...tree, ...circle, large]);
 
   const ids = [chain.at(-1), tree[20], ...circle, large].map(({ content }) => blobId(content));
-  t.deepEqual((await sweepMany(path))(ids), [true, true, false, false, false]);
-  t.deepEqual((await sweepMany(path, 0))(ids), [false, false, false, false, false]);
-  const pack = screen.addon.openPack(path);
-  t.is(screen.addon.readPacked(pack, screen.addon.findInPack(pack, ids[2])), undefined);
+  t.deepEqual((await proverOf(path))(ids), [true, true, false, false, false]);
+  t.deepEqual((await proverOf(path, 0))(ids), [false, false, false, false, false]);
+  const pack = prefilter.addon.openPack(path);
+  t.is(prefilter.addon.readPacked(pack, prefilter.addon.findInPack(pack, ids[2])), undefined);
 });
 
 function damage({ below, pick }, bytes, from = 0) {
@@ -152,9 +159,9 @@ test('from a damaged pack, index or delta comes nothing but what git reads too',
         damage(random, readFileSync(`${path}.${part}`), part === 'idx' && round % 4 ? 1032 : 0),
       );
 
-    const pack = screen.addon.openPack(path);
-    const isProven = await sweep(path);
-    const ours = ids.map((id) => pack && screen.addon.readPacked(pack, screen.addon.findInPack(pack, id)));
+    const pack = prefilter.addon.openPack(path);
+    const isProven = await proverOfOne(path);
+    const ours = ids.map((id) => pack && prefilter.addon.readPacked(pack, prefilter.addon.findInPack(pack, id)));
     // Git stops at the first object that it cannot read, so it is asked only for those that we claim.
     const claimed = ids.filter((id, index) => ours[index] || isProven(id));
     const theirs = claimed.length ? readByGit(repository, claimed) : new Map();
@@ -177,7 +184,7 @@ test('from a damaged loose object comes nothing but what git reads too', async (
     const id = String(round + 1).padStart(40, '0');
     const path = join(repository, 'objects', '00', id.slice(2));
     writeFileSync(path, round % 2 ? damage(random, deflateSync(whole)) : deflateSync(damage(random, whole)));
-    const object = screen.addon.readStored(storeOf(repository), id);
+    const object = prefilter.addon.readStored(storeOf(repository), id);
     if (object) read.set(id, object);
   }
   t.deepEqual(read, readByGit(repository, [...read.keys()]));
@@ -212,7 +219,7 @@ test('damaged and unsorted trees differ as git says that they do, or are left to
     const parent = store(bytesOf(`tree ${before}\nauthor `), 'commit');
     const tip = store(bytesOf(`tree ${after}\nparent ${parent}\nauthor `), 'commit');
     writeFileSync(join(repository, 'refs', 'heads', 'main'), `${parent}\n`);
-    return screen.addon.logOfPush(storeOf(repository), bytesOf(`${parent} ${tip} refs/heads/main\n`));
+    return prefilter.addon.logOfPush(storeOf(repository), bytesOf(`${parent} ${tip} refs/heads/main\n`));
   };
   let compared = 0;
   for (let round = 0; round < 100; round++) {
@@ -229,7 +236,7 @@ test('damaged and unsorted trees differ as git says that they do, or are left to
 test('a ref is found among many packed ones, and a damaged list never gives the id of another', (t) => {
   const random = dice(7);
   const folder = scratchFolder();
-  const tipOf = (name) => screen.addon.tipOfRef(storeOf(folder), bytesOf(name));
+  const tipOf = (name) => prefilter.addon.tipOfRef(storeOf(folder), bytesOf(name));
   const names = Array.from({ length: 600 }, (_, number) => `refs/tags/${'v'.repeat(number % 70)}${number}`).sort();
   const idOf = (name) => blobId(bytesOf(name));
   const lines = names.map((name, number) => `${idOf(name)} ${name}\n${number % 3 ? '' : `^${'f'.repeat(40)}\n`}`);

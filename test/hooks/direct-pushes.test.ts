@@ -2,19 +2,19 @@
 import { cpSync, existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import ava from 'ava';
-import { deployHook } from '../../hooks/deploy.ts';
+import { deployHook } from '../../hooks/install/deploy.ts';
 import { hookPaths } from '../../hooks/home.ts';
-import { parseLauncher } from '../../hooks/launcher.ts';
+import { parseLauncher } from '../../hooks/install/launcher.ts';
 import { storeOperatorRules } from '../../hooks/policy/operator-rules.ts';
-import { eventFiles } from '../../hooks/spool.ts';
+import { eventFiles } from '../../hooks/spool/append.ts';
 import { compilePack } from '../../signatures/compiler.ts';
 import { PACK_FILES } from '../../signatures/pack-files.ts';
 import { mustRun } from '../support/run.ts';
 import { filler, sampleToken } from '../support/samples.ts';
-import { bytesOf, dice, encodedExample, needingScreen } from '../support/screen.ts';
+import { bytesOf, dice, encodedExample, needingPrefilter } from '../support/prefilter.ts';
 import { protectedRepository } from './support.ts';
 
-const { test } = await needingScreen(ava);
+const { test } = await needingPrefilter(ava);
 const REAL_GIT = await mustRun('sh', ['-c', 'command -v git']);
 
 /** Its server accepts every push, so that later ones meet old values. */
@@ -175,7 +175,7 @@ test('a usual push runs no git, and an unusual repository is left to git', async
   }
 });
 
-test("the operator's rules are screened for too", async (t) => {
+test("the operator's rules are prefiltered for too", async (t) => {
   const repo = await twiceProtected(t);
   const rule = {
     id: 'own',

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import test from 'ava';
 import { Deadline } from '../../hooks/deadline.ts';
 import { storeOperatorRules } from '../../hooks/policy/operator-rules.ts';
-import { droppedCount } from '../../hooks/spool.ts';
+import { droppedCount } from '../../hooks/spool/append.ts';
 import { compilePack } from '../../signatures/compiler.ts';
 import { mustRun } from '../support/run.ts';
 import { sampleToken, showsPartOf, TOKEN_RULE } from '../support/samples.ts';

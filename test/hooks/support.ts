@@ -1,9 +1,9 @@
 import { mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { deployHook } from '../../hooks/deploy.ts';
+import { deployHook } from '../../hooks/install/deploy.ts';
 import { hookPaths } from '../../hooks/home.ts';
-import { parseLauncher, shellQuote } from '../../hooks/launcher.ts';
-import { eventFiles } from '../../hooks/spool.ts';
+import { parseLauncher, shellQuote } from '../../hooks/install/launcher.ts';
+import { eventFiles } from '../../hooks/spool/append.ts';
 import { forgeward, mustRun, run } from '../support/run.ts';
 import { showsPartOf } from '../support/samples.ts';
 import { scratchFolder } from '../support/scratch.ts';

@@ -2,12 +2,12 @@
 import { createHmac } from 'node:crypto';
 import ava from 'ava';
 import fc from 'fast-check';
-import { fingerprintOf } from '../../hooks/fingerprint.ts';
+import { fingerprintOf } from '../../hooks/policy/fingerprint.ts';
 import { eventsOf } from '../../hooks/report/events.ts';
 import { NOTHING_FOUND } from '../../hooks/report/outcome.ts';
-import { needingScreen } from '../support/screen.ts';
+import { needingPrefilter } from '../support/prefilter.ts';
 
-const { test, screen } = await needingScreen(ava);
+const { test, prefilter } = await needingPrefilter(ava);
 
 ava('a fingerprint is the start of an HMAC-SHA256', (t) => {
   const bytes = fc.uint8Array({ maxLength: 200, size: 'max' }).map((array) => Buffer.from(array));
@@ -31,7 +31,9 @@ ava('events have random UUIDs', (t) => {
 
 test('the addon runs a brief command, and gives up on any other', (t) => {
   const run = (script, { input = '', milliseconds = 120_000, shell = 'sh' } = {}) =>
-    screen.addon.run(Buffer.from(`${shell}\0-c\0${script}\0`), Buffer.from(input), milliseconds, 200_000)?.map(String);
+    prefilter.addon
+      .run(Buffer.from(`${shell}\0-c\0${script}\0`), Buffer.from(input), milliseconds, 200_000)
+      ?.map(String);
   t.deepEqual(run('cat; echo fault >&2; exit 3', { input: 'given' }), ['3', 'given', 'fault\n']);
   t.is(run('head -c 150000 /dev/zero >&2; head -c 150000 /dev/zero')[1].length, 150_000);
   t.is(run('exec yes'), undefined);

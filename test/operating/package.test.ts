@@ -39,7 +39,7 @@ async function assertWorks(t, command) {
   t.regex(await forgeward('install', '--repo', server), /is protected \(hook-file method, vectorscan engine\)/);
   const copy = await workingCopy(server);
   t.like(await pushClean(copy), { code: 0 });
-  t.true(existsSync(hookPaths(home).permit), 'the gate has run');
+  t.true(existsSync(hookPaths(home).permit), 'the fast path has run');
   const rejected = await pushLeak(copy);
   t.not(rejected.code, 0);
   t.regex(rejected.output, REJECTION);
@@ -64,8 +64,8 @@ test('a tarball has no tests and no paths of this machine, and works where npm r
   await assertWorks(t, join(project, 'bin', 'forgeward'));
 });
 
-test('a local install from a git URL builds itself, and works', async (t) => {
-  const [source, project] = [scratchFolder(), scratchFolder()];
+async function gitUrlOfCheckout() {
+  const source = scratchFolder();
   const listed = await mustRun('git', ['ls-files', '-z', '-co', '--exclude-standard'], { cwd: PROJECT_ROOT });
   for (const path of listed.split('\0').filter((each) => each && existsSync(join(PROJECT_ROOT, each)))) {
     mkdirSync(dirname(join(source, path)), { recursive: true });
@@ -82,9 +82,23 @@ test('a local install from a git URL builds itself, and works', async (t) => {
   );
   for (const step of ['init -q', 'add --all', 'commit -qm Sources'])
     await mustRun('git', step.split(' '), { cwd: source });
+  return `git+file://${source}`;
+}
 
+test('a global install from a git URL outlives the temporary clone, with its dependencies', async (t) => {
+  const prefix = scratchFolder();
+  await npm(prefix, 'install', '--global', '--prefix', prefix, await gitUrlOfCheckout());
+  await mustRun('npm', ['ls', '--global', '--prefix', prefix, '--all', '--omit=dev']);
+  t.regex(
+    await mustRun(join(prefix, 'bin', 'forgeward'), ['migrate', '--home', scratchFolder()], { env }),
+    /up to date/,
+  );
+});
+
+test('a local install from a git URL builds itself, and works', async (t) => {
+  const project = scratchFolder();
   writeFileSync(join(project, 'package.json'), '{}');
-  await npm(project, 'install', `git+file://${source}`);
+  await npm(project, 'install', await gitUrlOfCheckout());
   t.true(existsSync(join(project, 'node_modules/forgeward/build/cli/main.js')));
   await assertWorks(t, join(project, 'node_modules', '.bin', 'forgeward'));
 });

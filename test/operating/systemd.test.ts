@@ -7,7 +7,7 @@ import ava from 'ava';
 import { loadSettings } from '../../cli/settings.ts';
 import { unitsFor } from '../../control-plane/operations/setup/units.ts';
 import { hookPaths } from '../../hooks/home.ts';
-import { eventFiles } from '../../hooks/spool.ts';
+import { eventFiles } from '../../hooks/spool/append.ts';
 import { isRoot } from '../../plugin/host/accounts.ts';
 import { programsNamed } from '../../plugin/host/files.ts';
 import { freePort } from '../../plugin/host/ports.ts';

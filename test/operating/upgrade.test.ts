@@ -6,7 +6,7 @@ import Sqlite from 'better-sqlite3';
 import test from 'ava';
 import { sqlitePathOf } from '../../control-plane/operations/setup/database.ts';
 import { hookPaths } from '../../hooks/home.ts';
-import { parseLauncher } from '../../hooks/launcher.ts';
+import { parseLauncher } from '../../hooks/install/launcher.ts';
 import { freePort } from '../../plugin/host/ports.ts';
 import { copyOfCheckout, leak, REJECTION, writeScript } from '../plugin/support.ts';
 import { workingCopy } from '../support/gitea.ts';

@@ -12,7 +12,7 @@ import { needing } from '../support/programs.ts';
 
 const { engine, pack } = openPack(BUILT_PACK_FOLDER, readPin(BUILT_PACK_FOLDER));
 const portable = new Scanner([portableEngine(pack())]);
-/** Without an opening and a value's shape nothing is sifted, and with an assertion `near` is tested at every match. */
+/** Without an opening and a value's shape nothing is narrowed, and with an assertion `near` is tested at every match. */
 const plainRules = pack().rules.map(({ near, ...rule }) => ({
   ...rule,
   minLength: undefined,

@@ -1,11 +1,11 @@
 import { readFileSync, statSync } from 'node:fs';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { gunzipSync } from 'node:zlib';
+import { legacyHookDecode as decodeText } from '@exodus/bytes/encoding-lite.js';
 import { epssScores } from '../tables.ts';
 import { ScanFailure } from '../scans/failure.ts';
 import { offThread } from '../scans/off-thread.ts';
 import type { Services } from '../../platform/services.ts';
-import { decodeText } from './text.ts';
 
 const BATCH_ROWS = 1000;
 const MAX_BYTES = 256 * 2 ** 20;

@@ -3,13 +3,13 @@ import { closeSync, openSync, readdirSync, readFileSync, statSync, writeFileSync
 import { join } from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import { deflateRawSync } from 'node:zlib';
+import { legacyHookDecode as decodeText } from '@exodus/bytes/encoding-lite.js';
 import yauzl from 'yauzl';
 import { z } from 'zod';
 import { isNestedDeeperThan } from '../../platform/core/json-nesting.ts';
 import { ScanFailure } from '../scans/failure.ts';
 import { offThread } from '../scans/off-thread.ts';
 import { baseEcosystem, packageKey } from './keys.ts';
-import { decodeText } from './text.ts';
 
 const MAX_RECORD_BYTES = 64 * 2 ** 20;
 const MAX_RECORD_NESTING = 256;

@@ -1,8 +1,8 @@
-import { createReadStream, createWriteStream } from 'node:fs';
-import { stat } from 'node:fs/promises';
+import { createReadStream } from 'node:fs';
+import { writeFile, stat } from 'node:fs/promises';
 import { join } from 'node:path';
-import { pipeline } from 'node:stream/promises';
-import { EnvHttpProxyAgent, fetch } from 'undici';
+import { legacyHookDecode as decodeText } from '@exodus/bytes/encoding-lite.js';
+import { download, DownloadError } from '../../../plugin/host/download.ts';
 import { recordAudit } from '../../tenancy/index.ts';
 import { HOUR_MS } from '../../platform/core/clock.ts';
 import { LoggableError } from '../../platform/core/log.ts';
@@ -12,7 +12,6 @@ import type { Services } from '../../platform/services.ts';
 import { importScores } from './epss.ts';
 import { spoolRecords } from './osv-files.ts';
 import { type StoredAdvisories, storeSpool } from './store.ts';
-import { decodeText } from './text.ts';
 
 const MAX_DOWNLOAD_BYTES = 16 * 2 ** 30;
 
@@ -39,13 +38,15 @@ export async function importSource(
     );
     return imported;
   } catch (cause) {
-    if (!(cause instanceof ScanFailure)) throw cause;
+    if (!(cause instanceof ScanFailure || cause instanceof DownloadError)) throw cause;
     throw new LoggableError(`cannot import ${nameOfSource(source)}: ${cause.message}`);
   }
 }
 
 async function load(services: Services, source: string, scratch: string, signal?: AbortSignal): Promise<Imported> {
-  const path = isAddress(source) ? await download(source, join(scratch, 'download'), signal) : source;
+  const path = isAddress(source) ? join(scratch, 'download') : source;
+  if (isAddress(source))
+    await writeFile(path, download(source, { maxBytes: MAX_DOWNLOAD_BYTES, timeoutMs: HOUR_MS, signal }));
   const kind = await kindOf(path).catch(({ code }: NodeJS.ErrnoException) => {
     throw new ScanFailure(code === 'ENOENT' ? 'there is no such file or folder' : `it cannot be read (${code})`);
   });
@@ -60,42 +61,4 @@ async function kindOf(path: string): Promise<'folder' | 'zip' | 'json' | 'other'
   const head = decodeText(Buffer.concat(await createReadStream(path, { end: 1023 }).toArray()));
   if (head.startsWith('PK')) return 'zip';
   return /^\s*[{[]/.test(head) ? 'json' : 'other';
-}
-
-function requireDownloadSize(bytes: number): void {
-  if (bytes > MAX_DOWNLOAD_BYTES) throw new ScanFailure(`it is larger than ${MAX_DOWNLOAD_BYTES / 2 ** 30} GiB`);
-}
-
-async function* bounded(body: AsyncIterable<Uint8Array>): AsyncGenerator<Uint8Array> {
-  let size = 0;
-  for await (const piece of body) {
-    size += piece.length;
-    requireDownloadSize(size);
-    yield piece;
-  }
-}
-
-/** The operator chose the address, so the rule for users' addresses does not apply. */
-async function download(address: string, path: string, signal?: AbortSignal): Promise<string> {
-  const url = URL.parse(address);
-  if (!url) throw new ScanFailure('it is no valid address');
-  const credentials = url.username && Buffer.from(decodeURIComponent(`${url.username}:${url.password}`));
-  const headers = credentials ? { authorization: `Basic ${credentials.toString('base64')}` } : undefined;
-  url.username = url.password = '';
-  const deadline = AbortSignal.any([AbortSignal.timeout(HOUR_MS), ...(signal ? [signal] : [])]);
-  const dispatcher = new EnvHttpProxyAgent();
-  try {
-    const { ok, status, body, headers: answered } = await fetch(url, { headers, dispatcher, signal: deadline });
-    if (!ok || !body) throw new ScanFailure(`the server answered ${status}`);
-    requireDownloadSize(Number(answered.get('content-length')));
-    await pipeline(bounded(body), createWriteStream(path));
-    return path;
-  } catch (error) {
-    signal?.throwIfAborted();
-    if (error instanceof ScanFailure) throw error;
-    const { cause, name } = error as Error & { cause?: { code?: string } };
-    throw new ScanFailure(`the download failed (${cause?.code ?? name})`);
-  } finally {
-    await dispatcher.destroy();
-  }
 }

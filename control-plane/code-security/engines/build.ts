@@ -6,6 +6,7 @@ try {
   await compileConfiner(`${BUILT_CONFINER}.new`);
   renameSync(`${BUILT_CONFINER}.new`, BUILT_CONFINER);
 } catch (error) {
+  if (process.env.WERROR) throw error;
   rmSync(BUILT_CONFINER, { force: true });
   console.error(`Building without Landlock, so scan engines need bubblewrap: ${(error as Error).message}`);
 }

@@ -5,12 +5,21 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
+import { HARDENED, HARDENED_LINK, WARNINGS } from '../../../hooks/build/native.ts';
 
 const SOURCE = fileURLToPath(new URL('../../../../control-plane/code-security/engines/confine.c', import.meta.url));
 export const BUILT_CONFINER = fileURLToPath(new URL('confine', import.meta.url));
 
 export async function compileConfiner(path: string): Promise<void> {
-  await promisify(execFile)(process.env.CC || 'cc', ['-O2', '-s', '-o', path, SOURCE]);
+  await promisify(execFile)(process.env.CC || 'cc', [
+    ...WARNINGS,
+    ...HARDENED,
+    HARDENED_LINK,
+    '-s',
+    '-o',
+    path,
+    SOURCE,
+  ]);
 }
 
 /** A package carries nothing compiled, so there each process makes its own, which takes a moment. */

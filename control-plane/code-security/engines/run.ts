@@ -2,6 +2,7 @@ import { spawn } from 'node:child_process';
 import { mkdir, mkdtemp, readdir, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { every } from '../../platform/core/timers.ts';
 import { lesserOwnerOf } from '../../../plugin/install/home-owner.ts';
 import { prepareEnvironment } from './environment.ts';
 import type { Engine } from './find.ts';
@@ -83,9 +84,9 @@ function supervise(engine: Engine, [program, ...args]: string[], options: RunOpt
   const abort = (): void => stop('aborted');
   signal?.addEventListener('abort', abort);
   const deadline = setTimeout(stop, Math.max(0, timeoutMs), 'timeout');
-  const memoryCheck = setInterval(() => {
-    void memoryOfGroupMb(group).then((heldMb) => heldMb > engine.memoryMb && stop('out_of_memory'));
-  }, MEMORY_CHECK_MS);
+  const stopMeasuring = every(MEMORY_CHECK_MS, () =>
+    memoryOfGroupMb(group).then((heldMb) => heldMb > engine.memoryMb && stop('out_of_memory')),
+  );
 
   const chunks: Buffer[] = [];
   let stdoutBytes = 0;
@@ -106,7 +107,7 @@ function supervise(engine: Engine, [program, ...args]: string[], options: RunOpt
   return new Promise((resolve) =>
     child.on('close', (code) => {
       clearTimeout(deadline);
-      clearInterval(memoryCheck);
+      void stopMeasuring();
       signal?.removeEventListener('abort', abort);
       const ending = stoppedFor ?? (code === null ? 'crashed' : 'exited');
       resolve({ ending, code: ending === 'exited' ? code : null, stdout: Buffer.concat(chunks).toString(), stderr });

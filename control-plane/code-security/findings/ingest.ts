@@ -8,7 +8,7 @@ import { readReport } from '../reports/read.ts';
 import type { Report } from '../reports/report.ts';
 import type { Services } from '../../platform/services.ts';
 import { settingsOf } from './settings.ts';
-import { type Standing, standingOf } from './standing.ts';
+import { type ScanSummary, scanSummaryOf } from './scan-summary.ts';
 import { queueStatus } from './status.ts';
 import { sourceOf } from './targets.ts';
 import type { Outcome, Scanner, Target } from './terms.ts';
@@ -69,13 +69,13 @@ export async function recordScan(
 }
 
 /** A digest's open findings by severity, also after newer digests were scanned. Undefined if it never was. */
-export function imageStanding(
+export function imageScanSummary(
   services: Services,
   orgId: number,
   image: string,
   digest: string,
-): Promise<Standing | undefined> {
-  return standingOf(services, { org_id: orgId, scanner: 'images', image, digest });
+): Promise<ScanSummary | undefined> {
+  return scanSummaryOf(services, { org_id: orgId, scanner: 'images', image, digest });
 }
 
 export async function recordReport(services: Services, scan: Scan, report?: Report): Promise<RecordedScan> {

@@ -3,7 +3,7 @@ import { defineJobKind } from '../../platform/jobs/kind.ts';
 import { enqueue } from '../../platform/jobs/queue.ts';
 import type { Services } from '../../platform/services.ts';
 import { settingsOf } from './settings.ts';
-import { type Standing, standingOf } from './standing.ts';
+import { type ScanSummary, scanSummaryOf } from './scan-summary.ts';
 import { isAtLeast, type Scanner, type ScannerSettings, SEVERITIES } from './terms.ts';
 
 const CONTEXTS: Record<Scanner, string> = {
@@ -29,9 +29,9 @@ export const commitStatus = defineJobKind<StatusOf>({
   async run({ orgId, scanner, repoId, commit }, services) {
     const repository = await services.directory.repositoryById(repoId);
     if (repository?.ownerId !== orgId) return;
-    const standing = await standingOf(services, { org_id: orgId, scanner, repo_id: repoId, commit_sha: commit });
-    if (!standing) return;
-    const status = judge(standing, await settingsOf(services, orgId, scanner));
+    const summary = await scanSummaryOf(services, { org_id: orgId, scanner, repo_id: repoId, commit_sha: commit });
+    if (!summary) return;
+    const status = judge(summary, await settingsOf(services, orgId, scanner));
     await postStatus(services.forge, repository, commit, { context: CONTEXTS[scanner], ...status });
   },
 });
@@ -40,7 +40,7 @@ export function queueStatus(services: Services, of: StatusOf): Promise<void> {
   return enqueue(services, commitStatus, of, { key: keyOf(of) });
 }
 
-function judge({ outcome, reason, counts }: Standing, { fail_on }: ScannerSettings): Omit<CommitStatus, 'context'> {
+function judge({ outcome, reason, counts }: ScanSummary, { fail_on }: ScannerSettings): Omit<CommitStatus, 'context'> {
   const found = SEVERITIES.filter((severity) => counts[severity] > 0);
   const summary = found.map((severity) => `${counts[severity]} ${severity === 'unknown' ? 'unrated' : severity}`);
   const open = found.length ? `Open findings: ${summary.join(', ')}` : 'No open findings';

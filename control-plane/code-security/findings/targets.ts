@@ -19,10 +19,10 @@ export interface Applying {
   isComplete: boolean;
 }
 
-/** A scan's turn at writing to a target. It ends when a newer scan takes the target over. */
-export interface Turn {
+/** A scan's right to write to a target. It ends when a newer scan takes the target over. */
+export interface TargetClaim {
   row: TargetRow;
-  /** Runs one batch in a short transaction. Gives false, having done nothing, once the turn has ended. */
+  /** Runs one batch in a short transaction. Gives false, having done nothing, once the claim has ended. */
   write(work: () => Promise<unknown>): Promise<boolean>;
 }
 
@@ -45,12 +45,12 @@ function keyOf(scanner: TargetRow['scanner'], tool: string, target: LastingTarge
 }
 
 /** Undefined for a scan that is out of order. `onTaken` runs in the same transaction, with the row as it was. */
-export async function takeTurn(
+export async function claimTarget(
   services: Services,
   scanner: TargetRow['scanner'],
   { orgId, scanId, tool, target, orderMs }: Applying,
   onTaken?: (before: TargetRow) => Promise<unknown>,
-): Promise<Turn | undefined> {
+): Promise<TargetClaim | undefined> {
   const { db } = services;
   const rows = db.of(scanTargets);
   const key = { org_id: orgId, key_hash: keyOf(scanner, tool, target) };
@@ -71,7 +71,7 @@ export async function takeTurn(
     });
     if (!isTaken) continue;
 
-    const write: Turn['write'] = async (work) => {
+    const write: TargetClaim['write'] = async (work) => {
       // SQLite answers without yielding, so requests get their turn here.
       await nextTurn();
       return db.transaction(async () => {

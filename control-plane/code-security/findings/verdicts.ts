@@ -22,7 +22,7 @@ export interface PackageFinding {
 }
 
 /** Every tool's `deps` target for a ref, or `images` target for an image, as long as it stands at this revision. */
-function standingAt(orgId: number, target: LastingTarget): Where<typeof scanTargets> {
+function targetsAt(orgId: number, target: LastingTarget): Where<typeof scanTargets> {
   const at = { org_id: orgId, revision: revisionOf(target) };
   return target.kind === 'image'
     ? { ...at, scanner: 'images', image: target.image }
@@ -36,7 +36,7 @@ export async function openFindingsOf(
   target: LastingTarget,
   { withDismissed = false } = {},
 ): Promise<PackageFinding[]> {
-  const targetIds = (await db.of(scanTargets).findAll(standingAt(orgId, target))).map(({ id }) => id);
+  const targetIds = (await db.of(scanTargets).findAll(targetsAt(orgId, target))).map(({ id }) => id);
   const reported = { target_id: targetIds, revision: revisionOf(target), cleared_at: null };
   const listed: PackageFinding[] = [];
   for (let after = 0; ; await nextTurn()) {
@@ -65,7 +65,7 @@ export async function storeReachability(
   verdicts: { findingId: number; reachability: Reachability }[],
 ): Promise<number> {
   let stored = 0;
-  for (const { id } of await db.of(scanTargets).findAll(standingAt(orgId, target))) {
+  for (const { id } of await db.of(scanTargets).findAll(targetsAt(orgId, target))) {
     for (let at = 0; at < verdicts.length; at += BATCH_SIZE) {
       await nextTurn();
       stored += await db.transaction(async () => {

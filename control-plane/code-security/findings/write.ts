@@ -4,7 +4,7 @@ import { epssScores, findings } from '../tables.ts';
 import { itemsOf } from '../reports/read.ts';
 import { BATCH_SIZE, type Batches, type ReportedFinding } from '../reports/report.ts';
 import type { Services } from '../../platform/services.ts';
-import { type Applying, revisionOf, takeTurn, type Turn } from './targets.ts';
+import { type Applying, revisionOf, claimTarget, type TargetClaim } from './targets.ts';
 import { AUTO_RESOLVE, type Scanner, SEVERITIES, UNKNOWN_RANK } from './terms.ts';
 import { liesIn, placeOf, type Uncovered } from './uncovered.ts';
 
@@ -37,26 +37,27 @@ export async function writeFindings(
   uncovered: Uncovered[],
 ): Promise<Changes | undefined> {
   const rows = services.db.of(findings);
-  const turn = await takeTurn(services, scanner, scan, async ({ id, revision }) => {
+  const claim = await claimTarget(services, scanner, scan, async ({ id, revision }) => {
     if (revision === revisionOf(scan.target)) return;
     await rows.update({ target_id: id, reachability: { [Op.ne]: null } }, NO_VERDICT);
   });
-  if (!turn) return undefined;
+  if (!claim) return undefined;
 
   const changes = { new: 0, reopened: 0, cleared: 0 };
   for (const batch of itemsOf<ReportedFinding>(reported)) {
     let written = { new: 0, reopened: 0 };
-    if (!(await turn.write(async () => (written = await writeBatch(services, scanner, turn, batch))))) return undefined;
+    if (!(await claim.write(async () => (written = await writeBatch(services, scanner, claim, batch)))))
+      return undefined;
     changes.new += written.new;
     changes.reopened += written.reopened;
   }
 
-  const unreported = { target_id: turn.row.id, cleared_at: null, scan_id: { [Op.ne]: scan.scanId } };
+  const unreported = { target_id: claim.row.id, cleared_at: null, scan_id: { [Op.ne]: scan.scanId } };
   const isSpared = liesIn(uncovered);
   for (let page: RowOf<typeof findings>[] = [], isDone = !scan.isComplete; !isDone; isDone = page.length < BATCH_SIZE) {
     const next = { ...unreported, fingerprint: { [Op.gt]: page.at(-1)?.fingerprint ?? '' } };
     let ids: number[] = [];
-    const isWritten = await turn.write(async () => {
+    const isWritten = await claim.write(async () => {
       page = await rows.findAll(next, { order: [['fingerprint', 'ASC']], limit: BATCH_SIZE });
       ids = page.filter((row) => !isSpared(placeOf(row))).map(({ id }) => id);
       await rows.update({ id: ids }, { cleared_at: services.clock.now() });
@@ -70,7 +71,7 @@ export async function writeFindings(
 async function writeBatch(
   services: Services,
   scanner: Scanner,
-  { row: target }: Turn,
+  { row: target }: TargetClaim,
   batch: ReportedFinding[],
 ): Promise<Omit<Changes, 'cleared'>> {
   const rows = services.db.of(findings);

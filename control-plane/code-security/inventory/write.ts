@@ -1,7 +1,7 @@
 import { Op } from 'sequelize';
 import type { RowOf } from '../../platform/database/table.ts';
 import { classify } from '../environments/classes.ts';
-import { type Applying, keyHashOf, sourceOf, takeTurn, type TargetRow } from '../findings/targets.ts';
+import { type Applying, keyHashOf, sourceOf, claimTarget, type TargetRow } from '../findings/targets.ts';
 import { componentSubjects, componentUsages } from '../tables.ts';
 import { itemsOf } from '../reports/read.ts';
 import { BATCH_SIZE, type Batches, type Component } from '../reports/report.ts';
@@ -12,27 +12,27 @@ type Usage = RowOf<typeof componentUsages>;
 /** Gives false if a newer SBOM has the target. */
 export async function writeInventory(services: Services, scan: Applying, components: Batches): Promise<boolean> {
   const { db } = services;
-  const turn = await takeTurn(services, 'inventory', scan);
+  const claim = await claimTarget(services, 'inventory', scan);
   let subjectId = 0;
-  if (!turn || !(await turn.write(async () => (subjectId = await recordSubject(services, scan, turn.row)))))
+  if (!claim || !(await claim.write(async () => (subjectId = await recordSubject(services, scan, claim.row)))))
     return false;
   // Several tools may describe one subject at once.
   const write = (work: () => Promise<unknown>): Promise<boolean> =>
-    turn.write(() => db.of(componentSubjects).lock({ id: subjectId }).then(work));
+    claim.write(() => db.of(componentSubjects).lock({ id: subjectId }).then(work));
 
   const listed = new Set<string>();
   for (const batch of itemsOf<Component>(components)) {
     for (const { purl } of batch) listed.add(purl);
-    if (!(await write(() => writeBatch(services, subjectId, turn.row, batch)))) return false;
+    if (!(await write(() => writeBatch(services, subjectId, claim.row, batch)))) return false;
   }
 
   for (let page: Usage[] = [], isDone = !scan.isComplete; !isDone; isDone = page.length < BATCH_SIZE) {
     const current = { subject_id: subjectId, removed_at: null, id: { [Op.gt]: page.at(-1)?.id ?? 0 } };
     const isWritten = await write(async () => {
       page = await db.of(componentUsages).findAll(current, { order: [['id', 'ASC']], limit: BATCH_SIZE });
-      const dropped = page.filter(({ purl, reported_by }) => !listed.has(purl) && reported_by.includes(turn.row.id));
+      const dropped = page.filter(({ purl, reported_by }) => !listed.has(purl) && reported_by.includes(claim.row.id));
       await updateEach(services, dropped, ({ reported_by }) => {
-        const others = reported_by.filter((id) => id !== turn.row.id);
+        const others = reported_by.filter((id) => id !== claim.row.id);
         return { reported_by: others, removed_at: others.length ? null : services.clock.now() };
       });
     });

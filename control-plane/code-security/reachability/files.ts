@@ -26,5 +26,3 @@ export async function readPart(path: string, position: number, length: number): 
     await file.close();
   }
 }
-
-export const withoutBom = (text: string): string => text.replace(/^\uFEFF/, '');

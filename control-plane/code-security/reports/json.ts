@@ -1,4 +1,6 @@
+import { isUtf8 } from 'node:buffer';
 import { gunzipSync } from 'node:zlib';
+import { getBOMEncoding, legacyHookDecode as decodeText } from '@exodus/bytes/encoding-lite.js';
 import { isNestedDeeperThan } from '../../platform/core/json-nesting.ts';
 import { MAX_REPORT_BYTES, MAX_REPORT_NESTING, ReportError } from './report.ts';
 
@@ -9,14 +11,11 @@ export function tooLarge(): ReportError {
 /** Takes gzip, and UTF-16 as Windows PowerShell saves it. */
 export function textOf(stored: Buffer): string {
   const bytes = stored.toString('hex', 0, 2) === '1f8b' ? unzipped(stored) : stored;
-  const start = bytes.toString('hex', 0, 2);
-  if (/^(fffe|..00)$/.test(start)) return new TextDecoder('utf-16le').decode(bytes);
-  if (/^(feff|00..)$/.test(start)) return new TextDecoder('utf-16be').decode(bytes);
-  try {
-    return new TextDecoder('utf-8', { fatal: true }).decode(bytes);
-  } catch {
+  // JSON begins with an ASCII character, so a zero beside it shows UTF-16 that has no mark.
+  const encoding = getBOMEncoding(bytes) ?? (bytes[1] === 0 ? 'utf-16le' : bytes[0] === 0 ? 'utf-16be' : 'utf-8');
+  if (encoding === 'utf-8' && !isUtf8(bytes))
     throw new ReportError('is not valid UTF-8: it is cut short, or saved in another encoding');
-  }
+  return decodeText(bytes, encoding);
 }
 
 function unzipped(bytes: Buffer): Buffer {

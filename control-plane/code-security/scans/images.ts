@@ -1,6 +1,6 @@
 import { later, MINUTE_MS } from '../../platform/core/clock.ts';
 import type { RowOf } from '../../platform/database/table.ts';
-import { imageStanding, retireImage } from '../findings/ingest.ts';
+import { imageScanSummary, retireImage } from '../findings/ingest.ts';
 import { defineJobKind } from '../../platform/jobs/kind.ts';
 import { enqueue } from '../../platform/jobs/queue.ts';
 import { imageDigests, imageVersions } from '../tables.ts';
@@ -75,7 +75,7 @@ export async function settleImage(
   const newest = present.find(({ is_image, parent }) => is_image && parent === null);
   const isScanned = async (row: Digest): Promise<boolean> =>
     basis === undefined
-      ? (await imageStanding(services, orgId, image, row.digest))?.outcome === 'complete'
+      ? (await imageScanSummary(services, orgId, image, row.digest))?.outcome === 'complete'
       : row.basis !== null && row.retry_at === null;
   if (!newest || (await isScanned(newest))) {
     for (const { id, digest } of rows.filter((row) => !stored.has(row.digest))) {

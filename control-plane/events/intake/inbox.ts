@@ -1,3 +1,4 @@
+import { every } from '../../platform/core/timers.ts';
 import { SECOND_MS } from '../../platform/core/clock.ts';
 import { joinRunning } from '../../platform/core/coalesce.ts';
 import { isDatabaseAway, isDatabaseOutage } from '../../platform/database/database.ts';
@@ -17,7 +18,7 @@ export class Inbox {
   #isListening = false;
   /** Left on disk for the next start, so that they hold up no other. */
   readonly #refused = new Set<string>();
-  #timer: NodeJS.Timeout | undefined;
+  #stopDraining: (() => Promise<void>) | undefined;
 
   constructor(
     private readonly services: Services,
@@ -28,7 +29,7 @@ export class Inbox {
 
   async start(): Promise<void> {
     await this.#spool.open();
-    this.#timer = setInterval(() => void this.#drain(), DRAIN_MS);
+    this.#stopDraining = every(DRAIN_MS, this.#drain);
   }
 
   /** Events reach the intake from now on. Unless `isSeamless`, they have not since the last heartbeat. */
@@ -42,8 +43,8 @@ export class Inbox {
   }
 
   async stop(): Promise<void> {
-    clearInterval(this.#timer);
-    this.#timer = undefined;
+    void this.#stopDraining?.();
+    this.#stopDraining = undefined;
     await this.#drain();
   }
 
@@ -66,7 +67,7 @@ export class Inbox {
   readonly #drain = joinRunning<void, void>(async () => {
     await this.#spool.refresh().catch(() => {});
     for (const name of this.#spool.names()) {
-      if (!this.#timer) return;
+      if (!this.#stopDraining) return;
       if (this.#refused.has(name)) continue;
       try {
         await this.#store(name);

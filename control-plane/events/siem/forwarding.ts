@@ -52,13 +52,13 @@ export async function wakeSiemEndpoints(services: Services, orgId: number, sourc
  * order of commits. For several organisations, go by rising id.
  */
 export async function expectSiemEvents(services: Services, orgId: number, source: Source): Promise<void> {
-  await takeTurn(services, orgId);
+  await lockSequence(services, orgId);
   await wakeSiemEndpoints(services, orgId, source);
 }
 
 /** Holds off the organisation's other writers until the transaction ends. */
-export async function takeTurn({ db }: Services, org_id: number): Promise<void> {
-  if (!db.isInTransaction()) throw new Error('a turn needs a transaction');
+export async function lockSequence({ db }: Services, org_id: number): Promise<void> {
+  if (!db.isInTransaction()) throw new Error('the lock needs a transaction');
   if (await db.of(siemTurns).lock({ org_id })) return;
   await db.of(siemTurns).createAll([{ org_id }], { ignoreDuplicates: true });
   await db.of(siemTurns).lock({ org_id });

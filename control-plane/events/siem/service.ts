@@ -5,7 +5,7 @@ import { isoOrNull } from '../../platform/http/schemas.ts';
 import { siemEndpoints } from '../tables.ts';
 import type { Services } from '../../platform/services.ts';
 import { sealUrl, urlOf } from './address.ts';
-import { takeTurn } from './forwarding.ts';
+import { lockSequence } from './forwarding.ts';
 import type { endpointChange, endpointInput, endpointSchema } from './schemas.ts';
 import { AUTHORIZATION_PURPOSE, SECRET_PURPOSE } from './send.ts';
 import { type Endpoint, sourcesOf } from './sources.ts';
@@ -22,7 +22,7 @@ export function createEndpoint(
 ): Promise<Endpoint> {
   const { db, clock, keyring } = services;
   return db.transaction(async () => {
-    await takeTurn(services, orgId);
+    await lockSequence(services, orgId);
     if ((await db.of(siemEndpoints).count({ org_id: orgId })) >= MAX_ENDPOINTS)
       throw new Problem('conflict', `An organisation has at most ${MAX_ENDPOINTS} SIEM endpoints.`);
     const endpoint = await db.of(siemEndpoints).create({
@@ -53,7 +53,7 @@ export function changeEndpoint(
   const { db, clock, keyring } = services;
   const { secret, authorization, ...settings } = change;
   return db.transaction(async () => {
-    await takeTurn(services, orgId);
+    await lockSequence(services, orgId);
     const before = await lockEndpoint(services, orgId, id);
     // Or whoever may change the address could read a credential that is never shown.
     const oldUrl = urlOf(services, before);

@@ -68,7 +68,7 @@ function refuseClosedAddress({ settings }: Services, url: string): void {
 }
 
 /** An organisation's changes take turns, so that its limit and its policy hold. */
-function inTurn<Result>({ db }: Services, org: Org, work: () => Promise<Result>): Promise<Result> {
+function withOrgLock<Result>({ db }: Services, org: Org, work: () => Promise<Result>): Promise<Result> {
   return db.transaction(async () => {
     await db.of(orgs).lock({ id: org.id });
     return work();
@@ -89,7 +89,7 @@ export async function createWebhook(
   const place = { org_id: org.id, repo_id: resolved?.repository.id ?? null };
   const events = [...new Set(given.events)];
 
-  return inTurn(services, org, async () => {
+  return withOrgLock(services, org, async () => {
     if ((await db.of(webhooks).count(place)) >= MAX_WEBHOOKS) {
       throw new Problem(
         'conflict',
@@ -116,7 +116,7 @@ export async function updateWebhook(
   const { db, clock } = services;
   if (url) refuseClosedAddress(services, url);
   const events = given.events && [...new Set(given.events)];
-  return inTurn(services, org, async () => {
+  return withOrgLock(services, org, async () => {
     await webhookIn(services, org, id);
     const rotation = secret === undefined ? undefined : await sealSecret(services, org.id, secret);
     const isChanged = url !== undefined || events !== undefined || active !== undefined;
@@ -132,7 +132,7 @@ export async function updateWebhook(
 
 /** Its deliveries are left to retention, which honours a legal hold. */
 export function deleteWebhook(services: Services, { org, audit }: Owner, id: number): Promise<void> {
-  return inTurn(services, org, async () => {
+  return withOrgLock(services, org, async () => {
     if (!(await services.db.of(webhooks).delete({ id, org_id: org.id }))) throw notFound('webhook');
     await audit('webhook.deleted', { webhook_id: id });
   });
@@ -146,7 +146,7 @@ export async function policyOf(services: Services, org: Org): Promise<z.input<ty
 }
 
 export function setPolicy(services: Services, { org, audit }: Owner, require_secret: boolean): Promise<void> {
-  return inTurn(services, org, async () => {
+  return withOrgLock(services, org, async () => {
     if ((await requiresSecret(services, org.id)) === require_secret) return;
     const policies = services.db.of(webhookPolicies);
     if (!(await policies.update({ org_id: org.id }, { require_secret })))

@@ -4,7 +4,7 @@ import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { z } from 'zod';
-import { createFileOnce } from '../../../hooks/policy/write.ts';
+import { createFileOnce } from '../../../hooks/files.ts';
 import { LoggableError } from '../../platform/core/log.ts';
 import { perServices, type Services } from '../../platform/services.ts';
 import type { publicKeySet } from './schemas.ts';

@@ -14,7 +14,7 @@ import { basename, dirname, join } from 'node:path';
 import Sqlite from 'better-sqlite3';
 import { hookPaths } from '../../../hooks/home.ts';
 import { errorCode, messageOf, namesIn } from '../../../plugin/host/files.ts';
-import { isWritable } from '../../../hooks/machine-build.ts';
+import { isWritable } from '../../../hooks/build/for-machine.ts';
 import { HANDED_DESCRIPTOR, inChild } from '../../../plugin/host/as-child.ts';
 import { actAs, serverAccount } from '../../../plugin/install/home-owner.ts';
 import { DAY_MS } from '../../platform/core/clock.ts';

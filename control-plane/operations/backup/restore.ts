@@ -1,6 +1,6 @@
 import { cpSync, existsSync, lchownSync, mkdirSync, renameSync, rmSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { preparePolicy } from '../../../hooks/deploy.ts';
+import { preparePolicy } from '../../../hooks/install/deploy.ts';
 import { hookPaths } from '../../../hooks/home.ts';
 import { errorCode, namesIn, readIfPresent } from '../../../plugin/host/files.ts';
 import { serverAccount, takeOverHome } from '../../../plugin/install/home-owner.ts';

@@ -65,7 +65,7 @@ export function unlistedSignInHeaders(settings: ServerSettings, { signInHeaders 
 
 async function requireAnswer(url: string): Promise<void> {
   try {
-    await fetch(`${url}/api/healthz`, { method: 'HEAD', redirect: 'manual', signal: AbortSignal.timeout(10_000) });
+    await new ForgeApi(url, '').withoutToken('/api/healthz', { method: 'HEAD', timeoutMs: 10_000 });
   } catch (cause) {
     throw new Error(`the forge at ${url} did not answer: start it, or set FORGEWARD_FORGE_URL`, { cause });
   }

@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { ForgeApi } from '../../../plugin/api.ts';
-import { readIfPresent, replaceFile } from '../../../plugin/host/files.ts';
+import { readIfPresent } from '../../../plugin/host/files.ts';
+import { replaceFile } from '../../../hooks/files.ts';
 import { mintServiceToken } from '../../../plugin/install/service-account.ts';
 import type { LocalGitea } from '../../../plugin/local/gitea.ts';
 import { recordAudit, SYSTEM_ACTOR } from '../../tenancy/index.ts';

@@ -12,7 +12,7 @@ import {
   statSync,
 } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { preparePolicy } from '../../../hooks/deploy.ts';
+import { preparePolicy } from '../../../hooks/install/deploy.ts';
 import { hookPaths } from '../../../hooks/home.ts';
 import { type Account, asAccount, findAccount, nameOf, replaceablePart } from '../../../plugin/host/accounts.ts';
 import { namesIn, programsNamed } from '../../../plugin/host/files.ts';

@@ -2,7 +2,7 @@ import { spawnSync } from 'node:child_process';
 import { createRequire } from 'node:module';
 import { dirname } from 'node:path';
 import Sqlite from 'better-sqlite3';
-import { isWritable } from '../../../hooks/machine-build.ts';
+import { isWritable } from '../../../hooks/build/for-machine.ts';
 import { shellWord } from '../../../plugin/host/files.ts';
 
 function loads(): boolean {

@@ -6,7 +6,7 @@ import { orgs, tenantById } from '../../tenancy/index.ts';
 import { customers, invoices } from '../tables.ts';
 import { dayOf } from '../partners/days.ts';
 import { partnerById, rateOn } from '../partners/service.ts';
-import { inTurn } from '../partners/turn.ts';
+import { withPartnerLock } from '../partners/lock.ts';
 import type { Services } from '../../platform/services.ts';
 import { isNegative, marginOn, negated, sum } from './money.ts';
 import type { invoiceSchema, newCreditNoteSchema, newInvoiceSchema } from './schemas.ts';
@@ -53,7 +53,7 @@ export async function recordInvoice(
   const org = (await services.db.of(orgs).find({ id: org_id })) ?? (await tenantById(services, org_id));
   if (!org) throw invalidField('tenant_id', 'is not the id of an organisation');
   const document = { ...input, org_id, credits_id: null };
-  return inTurn(services, async () => {
+  return withPartnerLock(services, async () => {
     const before = await recordedBefore(services, document);
     return (
       before ?? store(services, { ...document, org_slug: org.slug, ...(await marginOf(services, document)) }, audit)
@@ -76,7 +76,7 @@ export function recordCreditNote(
   audit: Audit,
 ): Promise<Recorded> {
   const rows = services.db.of(invoices);
-  return inTurn(services, async () => {
+  return withPartnerLock(services, async () => {
     const invoice = await rows.find({ id: invoiceId, credits_id: null });
     if (!invoice) throw notFound('invoice');
     const { org_id, org_slug, partner_id, margin_percent } = invoice;

@@ -7,7 +7,7 @@ import { isoOrNull } from '../../platform/http/schemas.ts';
 import { queueMail } from '../../platform/mail/service.ts';
 import { orgs } from '../../tenancy/index.ts';
 import { customers } from '../tables.ts';
-import { inTurn, systemAudit } from '../partners/turn.ts';
+import { withPartnerLock, systemAudit } from '../partners/lock.ts';
 import type { Services } from '../../platform/services.ts';
 import type { billingSchema, InvoiceDetails } from './schemas.ts';
 
@@ -22,7 +22,7 @@ export function describeBilling(customer: Customer | undefined): z.input<typeof 
 }
 
 export function renewBillingLink(services: Services, org_id: number, audit: Audit): Promise<IssuedLink> {
-  return inTurn(services, async () => {
+  return withPartnerLock(services, async () => {
     if (!(await services.db.of(customers).count({ org_id }))) {
       throw new Problem('conflict', 'This organisation is not billed through Forgeward.');
     }
@@ -40,7 +40,7 @@ export function saveInvoiceDetails(
   details: InvoiceDetails,
 ): Promise<boolean> {
   const { db, clock } = services;
-  return inTurn(services, async () => {
+  return withPartnerLock(services, async () => {
     if (!(await useUpLink(services, link))) return false;
     const { converted_at, admin_email } = (await db.of(customers).find({ org_id: org.id }))!;
     await db

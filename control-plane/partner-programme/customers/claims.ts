@@ -11,7 +11,7 @@ import { enqueue } from '../../platform/jobs/queue.ts';
 import { customerClaims, customers } from '../tables.ts';
 import { dayOf } from '../partners/days.ts';
 import { dailyCapReached, partnerById } from '../partners/service.ts';
-import { inTurn } from '../partners/turn.ts';
+import { withPartnerLock } from '../partners/lock.ts';
 import type { Services } from '../../platform/services.ts';
 
 export type Claim = RowOf<typeof customerClaims>;
@@ -49,7 +49,7 @@ export async function requireCreatable(services: Services, { partner_id, deal_id
 
 /** Holds the deal, the slug and a place under the cap while the forge is asked, which no transaction may wait for. */
 export function claimCustomer(services: Services, wanted: Wanted): Promise<Claim> {
-  return inTurn(services, async () => {
+  return withPartnerLock(services, async () => {
     await requireCreatable(services, wanted);
     const claim = await services.db.of(customerClaims).create({ ...wanted, status: 'creating' });
     await enqueue(services, claimSweep, { claimId: claim.id }, { runAt: later(services.clock.now(), CLAIM_MS) });
@@ -60,7 +60,7 @@ export function claimCustomer(services: Services, wanted: Wanted): Promise<Claim
 /** Frees what a claim holds, and deletes the organisation that it may have made. Does nothing once it has succeeded. */
 export async function undoClaim(services: Services, id: number): Promise<void> {
   const claims = services.db.of(customerClaims);
-  const claim = await inTurn(services, async () => {
+  const claim = await withPartnerLock(services, async () => {
     await claims.update({ id }, { status: 'failed' });
     return claims.find({ id });
   });

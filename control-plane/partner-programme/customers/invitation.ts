@@ -4,7 +4,7 @@ import { later, MINUTE_MS } from '../../platform/core/clock.ts';
 import { defineJobKind } from '../../platform/jobs/kind.ts';
 import { enqueue } from '../../platform/jobs/queue.ts';
 import { customers } from '../tables.ts';
-import { inTurn } from '../partners/turn.ts';
+import { withPartnerLock } from '../partners/lock.ts';
 import type { Services } from '../../platform/services.ts';
 import { type Link, useUpLink } from './links.ts';
 
@@ -33,7 +33,7 @@ export async function acceptInvitation(
 ): Promise<'owner' | 'owner-soon' | 'spent'> {
   const { db, clock, log } = services;
   const orgId = link.org_id;
-  const isFirst = await inTurn(services, async () => {
+  const isFirst = await withPartnerLock(services, async () => {
     if (!(await useUpLink(services, link))) return false;
     await db.of(customers).update({ org_id: orgId }, { admin_user_id: account.id });
     await enqueue(services, handover, { orgId }, { runAt: later(clock.now(), MINUTE_MS) });

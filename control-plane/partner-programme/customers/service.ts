@@ -8,7 +8,7 @@ import { outcomeOfMail } from '../../platform/mail/server.ts';
 import { adopt, orgs, tenantById } from '../../tenancy/index.ts';
 import { customerClaims, customerLinks, customers, deals } from '../tables.ts';
 import { partnerNames } from '../partners/service.ts';
-import { inTurn, systemAudit } from '../partners/turn.ts';
+import { withPartnerLock, systemAudit } from '../partners/lock.ts';
 import type { Services } from '../../platform/services.ts';
 import { type Claim, claimCustomer, deleteLeftover, requireCreatable, slugTaken, undoClaim } from './claims.ts';
 import { mailLink, type Purpose } from './links.ts';
@@ -34,7 +34,7 @@ export async function createCustomer(
 ): Promise<Created> {
   const { db, directory, forge, log } = services;
   const slug = input.org_slug;
-  await inTurn(services, () => requireCreatable(services, { ...deal, slug }));
+  await withPartnerLock(services, () => requireCreatable(services, { ...deal, slug }));
   if (await db.of(customerClaims).count({ slug, status: 'failed' })) await deleteLeftover(services, slug);
   // Known to be free before the claim, so that undoing the claim can never delete an older organisation.
   if (await directory.orgBySlug(slug)) throw slugTaken();
@@ -61,7 +61,7 @@ function recordCustomer(
   audit: Audit,
 ): Promise<Created> {
   const { db, clock } = services;
-  return inTurn(services, async () => {
+  return withPartnerLock(services, async () => {
     if (!(await db.of(customerClaims).delete({ id, status: 'creating' }))) {
       throw new Problem('unavailable', 'The forge took too long. Nothing was created.');
     }
@@ -135,7 +135,7 @@ export async function resendLink(
   await customerOf(services, org_id);
   const org = await tenantById(services, org_id);
   if (!org) throw new Problem('conflict', 'The organisation has been deleted.');
-  return inTurn(services, async () => {
+  return withPartnerLock(services, async () => {
     const customer = await customerOf(services, org_id);
     if (link === 'invitation' && customer.admin_user_id !== null) {
       throw new Problem('conflict', 'The invitation has been accepted.');

@@ -2,7 +2,7 @@ import { Op } from 'sequelize';
 import { DAY_MS, later } from '../../platform/core/clock.ts';
 import { deals } from '../tables.ts';
 import { minuteOf } from '../partners/days.ts';
-import { inTurn, systemAudit } from '../partners/turn.ts';
+import { withPartnerLock, systemAudit } from '../partners/lock.ts';
 import type { Services } from '../../platform/services.ts';
 import { mailAbout, mailReminder } from './mails.ts';
 import { lapsedBy, PROTECTED } from './status.ts';
@@ -31,7 +31,7 @@ export async function expireDeals(services: Services, signal: AbortSignal): Prom
   let expired = 0;
   for (const deal of await rows.findAll(lapsed)) {
     signal.throwIfAborted();
-    expired += await inTurn(services, async () => {
+    expired += await withPartnerLock(services, async () => {
       if (!(await rows.update({ [Op.and]: [lapsed, { id: deal.id }] }, { status: 'expired' }))) return 0;
       const text = `Its protection ended on ${minuteOf(deal.protection_expires_at)}. You may register the company again.`;
       await mailAbout(services, deal, 'Deal expired', text);

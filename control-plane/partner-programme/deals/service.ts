@@ -7,7 +7,7 @@ import { customerClaims, deals } from '../tables.ts';
 import { dayOf } from '../partners/days.ts';
 import { currentPriceListVersion } from '../partners/price-lists.ts';
 import { dailyCapReached, partnerById } from '../partners/service.ts';
-import { inTurn } from '../partners/turn.ts';
+import { withPartnerLock } from '../partners/lock.ts';
 import type { Services } from '../../platform/services.ts';
 import { flagRivals } from './conflicts.ts';
 import { mailAbout } from './mails.ts';
@@ -30,7 +30,7 @@ export function registerDeal(
   audit: Audit,
 ): Promise<z.input<typeof registrationSchema>> {
   const { db, clock, settings } = services;
-  return inTurn(services, async () => {
+  return withPartnerLock(services, async () => {
     const now = clock.now();
     if ((await partnerById(services, partner_id)).agreement_status === 'paused') {
       throw invalidField('agreement_status', 'is paused, so no deal can be registered');
@@ -67,7 +67,7 @@ export function replaceEvidence(
   evidence: string,
   audit: Audit,
 ): Promise<Deal> {
-  return inTurn(services, async () => {
+  return withPartnerLock(services, async () => {
     const deal = await findDeal(services, which);
     if (!isProtected(deal, services.clock.now())) throw new Problem('conflict', 'This deal is no longer protected.');
     await services.db.of(deals).update(which, { evidence });
@@ -83,7 +83,7 @@ export function requestEnterpriseTerms(
   note: string,
   audit: Audit,
 ): Promise<boolean> {
-  return inTurn(services, async () => {
+  return withPartnerLock(services, async () => {
     const now = services.clock.now();
     const deal = await services.db.of(deals).find({ ...which, tenant_id: null, enterprise_requested_at: null });
     if (!deal || !GRANTED.includes(statusAt(deal, now))) return false;
@@ -94,7 +94,7 @@ export function requestEnterpriseTerms(
 }
 
 export function answerEnterpriseRequest(services: Services, id: number, answer: string, audit: Audit): Promise<Deal> {
-  return inTurn(services, async () => {
+  return withPartnerLock(services, async () => {
     const deal = await findDeal(services, { id });
     if (!deal.enterprise_requested_at) throw new Problem('conflict', 'The partner has not asked for enterprise terms.');
     if (deal.enterprise_answer === answer) return deal;
@@ -113,7 +113,7 @@ export function decideDeal(
   audit: Audit,
 ): Promise<Deal> {
   const { db, clock } = services;
-  return inTurn(services, async () => {
+  return withPartnerLock(services, async () => {
     const now = clock.now();
     const deal = await findDeal(services, { id });
     const from = statusAt(deal, now);

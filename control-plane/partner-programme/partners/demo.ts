@@ -4,7 +4,7 @@ import { partnerUsers, priceLists } from '../tables.ts';
 import type { Services } from '../../platform/services.ts';
 import { publishPriceList } from './price-lists.ts';
 import { addPartnerUser, createPartner } from './service.ts';
-import { inTurn, systemAudit } from './turn.ts';
+import { withPartnerLock, systemAudit } from './lock.ts';
 
 const USERNAME = 'demo-partner';
 const EMAIL = 'partner@demo.example';
@@ -19,7 +19,7 @@ export async function ensureDemoPartner(services: Services): Promise<number> {
   if (!user) throw new Error(`the forge would not create the user ${USERNAME}`);
 
   const audit = systemAudit(services);
-  await inTurn(services, async () => {
+  await withPartnerLock(services, async () => {
     if (await db.of(partnerUsers).count({ user_id: user.id })) return;
     const partner = await createPartner(
       services,

@@ -6,7 +6,7 @@ import type { Audit } from '../../platform/http/route.ts';
 import { priceLists } from '../tables.ts';
 import type { Services } from '../../platform/services.ts';
 import type { newPriceListSchema, priceListSchema } from './schemas.ts';
-import { inTurn } from './turn.ts';
+import { withPartnerLock } from './lock.ts';
 
 type PriceList = RowOf<typeof priceLists>;
 
@@ -36,7 +36,7 @@ export function publishPriceList(
   audit: Audit,
 ): Promise<PriceList> {
   const lists = services.db.of(priceLists);
-  return inTurn(services, async () => {
+  return withPartnerLock(services, async () => {
     if (version === NO_PRICE_LIST) throw invalidField('version', 'is reserved for deals that pinned no price list');
     if (await lists.count({ version })) {
       throw new Problem('conflict', 'This version exists, and a published price list never changes.');

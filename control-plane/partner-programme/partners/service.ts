@@ -9,7 +9,7 @@ import type { Services } from '../../platform/services.ts';
 import type { Principal } from '../../platform/http/principal.ts';
 import { dayOf } from './days.ts';
 import type { newPartnerSchema, partnerChangesSchema, partnerSchema } from './schemas.ts';
-import { inTurn } from './turn.ts';
+import { withPartnerLock } from './lock.ts';
 
 export type Partner = RowOf<typeof partners>;
 
@@ -63,7 +63,7 @@ export function createPartner(
   const { margin_percent, ...details } = input;
   const created_at = services.clock.now();
   const rates = [{ from: dayOf(created_at), margin_percent }];
-  return inTurn(services, async () => {
+  return withPartnerLock(services, async () => {
     const partner = await services.db
       .of(partners)
       .create({ ...details, agreement_status: 'active', rates, created_at });
@@ -78,7 +78,7 @@ export function updatePartner(
   changes: z.output<typeof partnerChangesSchema>,
   audit: Audit,
 ): Promise<Partner> {
-  return inTurn(services, async () => {
+  return withPartnerLock(services, async () => {
     const partner = await partnerById(services, id);
     const before = describePartner(partner);
     const changed = (Object.keys(changes) as (keyof typeof changes)[]).filter((name) => changes[name] !== before[name]);
@@ -104,7 +104,7 @@ export function addPartnerUser(
   audit: Audit,
 ): Promise<RowOf<typeof partnerUsers>> {
   const users = services.db.of(partnerUsers);
-  return inTurn(services, async () => {
+  return withPartnerLock(services, async () => {
     await partnerById(services, partner_id);
     const existing = await users.find({ user_id: user.id });
     if (existing) throw new Problem('conflict', `This user already belongs to partner ${existing.partner_id}.`);
@@ -120,7 +120,7 @@ export function removePartnerUser(
   user_id: number,
   audit: Audit,
 ): Promise<void> {
-  return inTurn(services, async () => {
+  return withPartnerLock(services, async () => {
     if (!(await services.db.of(partnerUsers).delete({ partner_id, user_id }))) throw notFound('partner user');
     await audit('partner.user_removed', { partner_id, user_id });
   });

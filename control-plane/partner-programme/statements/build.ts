@@ -4,7 +4,7 @@ import { queueMail } from '../../platform/mail/service.ts';
 import { adjustments, invoices, partners, statements } from '../tables.ts';
 import { addDays, dayOf, firstOfMonth, lastOfMonth } from '../partners/days.ts';
 import type { Partner } from '../partners/service.ts';
-import { inTurn, systemAudit } from '../partners/turn.ts';
+import { withPartnerLock, systemAudit } from '../partners/lock.ts';
 import type { Services } from '../../platform/services.ts';
 import { CSV, csvNameOf, csvOf, linesOf, type Statement } from './lines.ts';
 import { PAYMENT_DAYS } from './service.ts';
@@ -13,7 +13,7 @@ import { PAYMENT_DAYS } from './service.ts';
 export async function sendStatements(services: Services, signal: AbortSignal): Promise<number> {
   let sent = 0;
   for (const partner of await services.db.of(partners).findAll({})) {
-    while (await inTurn(services, () => sendNext(services, partner))) {
+    while (await withPartnerLock(services, () => sendNext(services, partner))) {
       sent++;
       signal.throwIfAborted();
     }

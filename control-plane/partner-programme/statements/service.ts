@@ -8,7 +8,7 @@ import { isoOrNull } from '../../platform/http/schemas.ts';
 import { adjustments, partners, statements } from '../tables.ts';
 import { addDays, dayOf } from '../partners/days.ts';
 import { partnerNames } from '../partners/service.ts';
-import { inTurn } from '../partners/turn.ts';
+import { withPartnerLock } from '../partners/lock.ts';
 import type { Services } from '../../platform/services.ts';
 import type { Statement } from './lines.ts';
 import type {
@@ -83,7 +83,7 @@ function settle(
   id: number,
   step: { action: string; audit: Audit; changesTo(statement: Statement): Partial<Statement> },
 ): Promise<Statement> {
-  return inTurn(services, async () => {
+  return withPartnerLock(services, async () => {
     const statement = await findStatement(services, { id });
     if (statement.paid_at) throw new Problem('conflict', 'This statement has been paid.');
     const changes = step.changesTo(statement);
@@ -143,7 +143,7 @@ export function addAdjustment(
 ): Promise<Adjustment> {
   const { db, clock } = services;
   const fields = { ...input, effective_on: input.effective_on ?? dayOf(clock.now()) };
-  return inTurn(services, async () => {
+  return withPartnerLock(services, async () => {
     if (!(await db.of(partners).count({ id: input.partner_id })))
       throw invalidField('partner_id', 'is not the id of a partner');
     const adjustment = await db.of(adjustments).create({ ...fields, created_at: clock.now() });
@@ -154,7 +154,7 @@ export function addAdjustment(
 
 export function withdrawAdjustment(services: Services, id: number, audit: Audit): Promise<void> {
   const rows = services.db.of(adjustments);
-  return inTurn(services, async () => {
+  return withPartnerLock(services, async () => {
     const adjustment = await rows.find({ id });
     if (!adjustment) throw notFound('adjustment');
     const { statement_id, partner_id, amount_eur } = adjustment;

@@ -2,7 +2,8 @@ import { randomUUID } from 'node:crypto';
 import { mkdir, open, readdir, readFile, rename, rm, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { z } from 'zod';
-import { DAMAGED_SUFFIX } from '../../../hooks/spool.ts';
+import { replaceFileAsync, unlessMissing } from '../../../hooks/files.ts';
+import { DAMAGED_SUFFIX } from '../../../hooks/spool/append.ts';
 
 const SUFFIX = '.json';
 
@@ -48,18 +49,7 @@ export class FileSpool<Content> {
     if (this.#sizes.has(name)) return true;
     const bytes = Buffer.from(JSON.stringify(content));
     if (isBounded && this.#bytes + bytes.length > this.maxBytes) return false;
-    const partial = join(this.folder, `${name}.partial`);
-    const file = await open(partial, 'w', 0o600);
-    try {
-      await file.writeFile(bytes);
-      await file.datasync();
-      await rename(partial, this.#pathOf(name));
-    } catch (error) {
-      await rm(partial, { force: true });
-      throw error;
-    } finally {
-      await file.close();
-    }
+    await replaceFileAsync(this.#pathOf(name), bytes, 0o600);
     this.#note(name, bytes.length);
     await this.#flushNames();
     return true;
@@ -67,9 +57,7 @@ export class FileSpool<Content> {
 
   /** A damaged file is set aside. */
   async read(name: string): Promise<Content | 'gone' | 'damaged'> {
-    const text = await readFile(this.#pathOf(name), 'utf8').catch((error: NodeJS.ErrnoException) => {
-      if (error.code !== 'ENOENT') throw error;
-    });
+    const text = await unlessMissing(readFile(this.#pathOf(name), 'utf8'));
     if (text === undefined) return 'gone';
     try {
       return this.schema.parse(JSON.parse(text));

@@ -1,6 +1,6 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { replaceFile } from '../../../hooks/policy/write.ts';
+import { replaceFile } from '../../../hooks/files.ts';
 import { ForgeApi, forgeWatchdog } from '../../../plugin/api.ts';
 import type { Keyring } from './keyring.ts';
 import type { ServerSettings } from './settings.ts';

@@ -2,7 +2,7 @@ import { createCipheriv, createDecipheriv, createHmac, hkdfSync, randomBytes } f
 import { existsSync, mkdirSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { z } from 'zod';
-import { createFileOnce, replaceFile } from '../../../hooks/policy/write.ts';
+import { createFileOnce, replaceFile } from '../../../hooks/files.ts';
 import { LoggableError } from './log.ts';
 
 const keyFileSchema = z.object({

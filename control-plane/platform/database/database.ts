@@ -36,7 +36,7 @@ export class Database {
         return query(sql, options).catch((error: unknown) => this.#endFailed(transaction, error));
       if (this.#isRefusing()) return Promise.reject(heldError());
       if (transaction || options.type === QueryTypes.SELECT) return query(sql, { ...options, transaction });
-      return this.#inTurn(() => query(sql, options));
+      return this.#serially(() => query(sql, options));
     }) as Sequelize['query'];
   }
 
@@ -66,7 +66,7 @@ export class Database {
       const commit: { error?: unknown } = {};
       let result: Result;
       try {
-        result = await this.#inTurn(() =>
+        result = await this.#serially(() =>
           this.sequelize.transaction((transaction) => {
             this.#commits.set(transaction, commit);
             const open = { transaction, afterCommit, isOpen: true };
@@ -133,7 +133,7 @@ export class Database {
   }
 
   /** SQLite has one writer at a time, and ours queue here. */
-  #inTurn<Result>(write: () => Promise<Result>): Promise<Result> {
+  #serially<Result>(write: () => Promise<Result>): Promise<Result> {
     if (this.dialect === 'mysql') return write();
     const result = this.#lastWriter.then(write);
     this.#lastWriter = result.catch(() => {});

@@ -43,7 +43,7 @@ async function chooseWithinCap(
   cap: number,
   ownIds: number[],
 ): Promise<Job[]> {
-  await takeTurn(services, kind);
+  await lockKind(services, kind);
   const inGroup = new Map<string, number>();
   const tally = ({ group_hash }: Job): unknown => inGroup.set(group_hash, (inGroup.get(group_hash) ?? 0) + 1);
   (await services.db.of(jobs).findAll({ kind: kind.name, status: 'running' })).forEach(tally);
@@ -64,7 +64,7 @@ async function chooseWithinCap(
   return chosen;
 }
 
-async function takeTurn({ db }: Services, { name }: JobKind): Promise<void> {
+async function lockKind({ db }: Services, { name }: JobKind): Promise<void> {
   if (await db.of(jobKinds).lock({ name })) return;
   await db.of(jobKinds).createAll([{ name }], { ignoreDuplicates: true });
   await db.of(jobKinds).lock({ name });

@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { every } from '../core/timers.ts';
 import { MINUTE_MS, SECOND_MS } from '../core/clock.ts';
 import { LoggableError } from '../core/log.ts';
 import { isDatabaseOutage } from '../database/database.ts';
@@ -25,16 +26,16 @@ export async function whileLeased<Result>(
   const stop = (): void => controller.abort(stopping.reason);
   if (stopping.aborted) stop();
   stopping.addEventListener('abort', stop);
-  const timer = setInterval(() => {
+  const stopRenewing = every(RENEW_EVERY_MS, () =>
     renew().then(
       (held) => held > 0 || controller.abort(new LeaseLost()),
       (err: unknown) => log.warn({ err }, 'could not renew a lease'),
-    );
-  }, RENEW_EVERY_MS);
+    ),
+  );
   try {
     return await work(controller.signal);
   } finally {
-    clearInterval(timer);
+    void stopRenewing();
     stopping.removeEventListener('abort', stop);
   }
 }

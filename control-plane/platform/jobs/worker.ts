@@ -1,5 +1,6 @@
 import { setMaxListeners } from 'node:events';
 import { setImmediate as nextTurn } from 'node:timers/promises';
+import { every } from '../core/timers.ts';
 import { SECOND_MS } from '../core/clock.ts';
 import { coalesce } from '../core/coalesce.ts';
 import type { Services } from '../services.ts';
@@ -25,7 +26,7 @@ export function startWorker(services: Services, kinds: JobKind[]): Worker {
   const stopping = new AbortController();
   setMaxListeners(0, stopping.signal);
   const lanes = kinds.map((kind) => new Lane(services, kind, stopping.signal));
-  const timer = setInterval(() => lanes.forEach((lane) => lane.wake()), POLL_MS);
+  const stopPolling = every(POLL_MS, () => lanes.forEach((lane) => lane.wake()));
   const progress = (): number => lanes.reduce((sum, lane) => sum + lane.ended, 0);
   const settle = (): Promise<unknown> => Promise.all(lanes.map((lane) => lane.settle()));
 
@@ -37,7 +38,7 @@ export function startWorker(services: Services, kinds: JobKind[]): Worker {
       }
     },
     async stop() {
-      clearInterval(timer);
+      void stopPolling();
       stopping.abort();
       await settle();
     },

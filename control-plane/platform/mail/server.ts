@@ -2,7 +2,7 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { z } from 'zod';
-import { replaceFile } from '../../../hooks/policy/write.ts';
+import { replaceFile } from '../../../hooks/files.ts';
 import { readIfPresent } from '../../../plugin/host/files.ts';
 import { isLoopback } from '../../../plugin/install/forge-address.ts';
 import type { MailServer } from '../../../plugin/install/mailer.ts';

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { findingSchema, pushSchema } from '../../../hooks/drain.ts';
+import { findingSchema, pushSchema } from '../../../hooks/spool/drain.ts';
 import type { ForgeRepository, ForgeUser } from '../../../plugin/directory.ts';
 import { membershipOf, tenantById } from '../../tenancy/index.ts';
 import { notFound, Problem } from '../../platform/http/problems.ts';

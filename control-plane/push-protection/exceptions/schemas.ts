@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { findingSchema } from '../../../hooks/drain.ts';
+import { findingSchema } from '../../../hooks/spool/drain.ts';
 import { MAX_OVERRIDE_DAYS } from '../../../hooks/policy/overrides.ts';
 import { nextCursor, pageQuery } from '../../platform/http/paging.ts';
 import { text, timeInput, timestamp } from '../../platform/http/schemas.ts';

@@ -1,5 +1,5 @@
-import { setTimeout as sleep } from 'node:timers/promises';
-import { type DrainedEvent, readSpool, type SpoolEntry } from '../../../hooks/drain.ts';
+import { atMost } from '../../platform/core/timers.ts';
+import { type DrainedEvent, readSpool, type SpoolEntry } from '../../../hooks/spool/drain.ts';
 import { hookPaths } from '../../../hooks/home.ts';
 import { ForgeError } from '../../../plugin/api.ts';
 import {
@@ -43,7 +43,7 @@ export async function stopDraining(services: Services): Promise<void> {
 /** For a request that should see the pushes made before it. A backlog or a fault in the spool does not hold it up. */
 export async function catchUpWithPushes(services: Services): Promise<void> {
   const drained = drainSpool(services).catch((err: unknown) => services.log.warn({ err }, 'cannot drain the spool'));
-  await Promise.race([drained, sleep(LONGEST_WAIT_MS, undefined, { ref: false })]);
+  await atMost(LONGEST_WAIT_MS, drained);
 }
 
 async function drain(services: Services, signal: AbortSignal): Promise<void> {

@@ -1,5 +1,5 @@
+import { every } from '../../platform/core/timers.ts';
 import { endOverridesOf } from './override-endings.ts';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { SECOND_MS } from '../../platform/core/clock.ts';
 import type { Feature } from '../../platform/feature.ts';
 import { overrides, pushEvents } from '../tables.ts';
@@ -36,11 +36,9 @@ export const pushProtectionFeature: Feature = {
       // The site must come up even so: git and web traffic passes through it.
       await run(services).catch((err: unknown) => services.log.error({ err }, `cannot ${name}`));
     }
-    const stopping = new AbortController();
-    const running = CHORES.map((chore) => repeat(services, chore, stopping.signal));
+    const stops = CHORES.map((chore) => repeat(services, chore));
     return async () => {
-      stopping.abort();
-      await Promise.all([stopDraining(services), ...running]);
+      await Promise.all([stopDraining(services), ...stops.map((stop) => stop())]);
     };
   },
 };
@@ -51,9 +49,9 @@ async function watchNewRepositories(services: Services): Promise<void> {
 }
 
 /** Logs when a chore starts to fail and when it recovers, not every attempt. */
-async function repeat(services: Services, chore: (typeof CHORES)[number], signal: AbortSignal): Promise<void> {
+function repeat(services: Services, chore: (typeof CHORES)[number]): () => Promise<void> {
   let isFailing = false;
-  while (await sleep(chore.everyMs, true, { signal }).catch(() => false)) {
+  return every(chore.everyMs, async () => {
     try {
       await chore.run(services);
       if (isFailing) services.log.info(`can ${chore.name} again`);
@@ -62,5 +60,5 @@ async function repeat(services: Services, chore: (typeof CHORES)[number], signal
       if (!isFailing) services.log.warn({ err }, `cannot ${chore.name}`);
       isFailing = true;
     }
-  }
+  });
 }

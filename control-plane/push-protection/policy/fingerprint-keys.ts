@@ -1,12 +1,9 @@
 import { existsSync } from 'node:fs';
 import { mkdir, readdir, readFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { PROGRAM_FILE } from '../../../hooks/code-cache.ts';
-import { keyFileOf, keysIn } from '../../../hooks/fingerprint.ts';
+import { keyFileOf, keysIn } from '../../../hooks/policy/fingerprint.ts';
 import { hookPaths } from '../../../hooks/home.ts';
-import { parseLauncher } from '../../../hooks/launcher.ts';
-import { createFileOnce, replaceFile } from '../../../hooks/policy/write.ts';
-import { readIfPresent } from '../../../plugin/host/files.ts';
+import { unlessMissing, createFileOnce, replaceFile } from '../../../hooks/files.ts';
 import { sha256 } from '../../../signatures/pack-files.ts';
 import { LoggableError } from '../../platform/core/log.ts';
 
@@ -21,13 +18,9 @@ interface Host {
 
 const folderOf = ({ sharedDir }: Host): string => join(sharedDir, 'keys', 'fingerprints');
 
-function unlessMissing(error: NodeJS.ErrnoException): undefined {
-  if (error.code !== 'ENOENT') throw error;
-}
-
 /** The site's key, and then those that hosts had before they joined. None before the first host has served. */
 async function sharedKeys(host: Host): Promise<string[]> {
-  const names = (await readdir(folderOf(host)).catch(unlessMissing)) ?? [];
+  const names = (await unlessMissing(readdir(folderOf(host)))) ?? [];
   if (!names.includes(SITE_KEY_FILE)) return [];
   const keys = new Set<string>();
   for (const name of new Set([SITE_KEY_FILE, ...names.filter((each) => each.endsWith('.key')).sort()])) {
@@ -42,13 +35,6 @@ async function sharedKeys(host: Host): Promise<string[]> {
   return [...keys];
 }
 
-/** A hook of an earlier release reads only the first key in its file, so changing that would end its overrides. */
-function hookReadsFormerKeys(home: string): boolean {
-  const launcher = parseLauncher(readIfPresent(hookPaths(home).launcher) ?? '');
-  if (!launcher) return true;
-  return (readIfPresent(join(launcher.config.release, PROGRAM_FILE)) ?? '').includes('formerFingerprintsOf');
-}
-
 /**
  * Gives this host's hook the site's fingerprint key, which is that of the first host to get here. A key that the host
  * had before goes to every host as a former key, so that the overrides made with it hold everywhere.
@@ -57,7 +43,7 @@ export async function shareFingerprintKeys(host: Host): Promise<void> {
   const { policy, fingerprintKey: path } = hookPaths(host.home);
   // No hook is installed on this host.
   if (!existsSync(policy)) return;
-  const text = (await readFile(path, 'utf8').catch(unlessMissing)) ?? '';
+  const text = (await unlessMissing(readFile(path, 'utf8'))) ?? '';
   const own = keysIn(text);
   let shared = await sharedKeys(host);
   for (const key of own) {
@@ -69,7 +55,6 @@ export async function shareFingerprintKeys(host: Host): Promise<void> {
     shared = await sharedKeys(host);
   }
   if (!shared.length) return;
-  const keepsItsOwn = own[0] !== undefined && own[0] !== shared[0] && !hookReadsFormerKeys(host.home);
-  const wanted = keyFileOf(keepsItsOwn ? [own[0]!, ...shared] : shared);
+  const wanted = keyFileOf(shared);
   if (wanted !== text) replaceFile(path, wanted);
 }

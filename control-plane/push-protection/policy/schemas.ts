@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { findingSchema, gapSchema, pushSchema } from '../../../hooks/drain.ts';
+import { findingSchema, gapSchema, pushSchema } from '../../../hooks/spool/drain.ts';
 import { OVERRIDE_KINDS } from '../../../hooks/policy/override-request.ts';
 import { DEFAULT_OVERRIDE_DAYS, MAX_OVERRIDE_DAYS } from '../../../hooks/policy/overrides.ts';
 import { nextCursor, pageQuery } from '../../platform/http/paging.ts';

@@ -1,7 +1,7 @@
 import { Op } from 'sequelize';
 import type { z } from 'zod';
 import { hookPaths } from '../../../hooks/home.ts';
-import { parseLauncher } from '../../../hooks/launcher.ts';
+import { parseLauncher } from '../../../hooks/install/launcher.ts';
 import type { FailureMode } from '../../../hooks/policy/formats.ts';
 import { checkOverride } from '../../../hooks/policy/override-request.ts';
 import { DEFAULT_OVERRIDE_DAYS, MAX_OVERRIDE_DAYS } from '../../../hooks/policy/overrides.ts';

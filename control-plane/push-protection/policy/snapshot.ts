@@ -3,7 +3,7 @@ import { readFile, stat } from 'node:fs/promises';
 import { Op } from 'sequelize';
 import { hookPaths } from '../../../hooks/home.ts';
 import type { Snapshot, SnapshotOrg } from '../../../hooks/policy/formats.ts';
-import { replaceFile } from '../../../hooks/policy/write.ts';
+import { replaceFile } from '../../../hooks/files.ts';
 import { markers, maxRepoId, orgs, repositories } from '../../tenancy/index.ts';
 import { failureModes, overrides } from '../tables.ts';
 import { perServices, type Services } from '../../platform/services.ts';

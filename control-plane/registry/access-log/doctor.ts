@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { damagedFilesWarning } from '../../../hooks/spool.ts';
+import { damagedFilesWarning } from '../../../hooks/spool/append.ts';
 import { intakeSpoolOf } from '../../events/index.ts';
 import type { DoctorCheck } from '../../platform/core/doctor-check.ts';
 import { accessSpoolOf } from './spool.ts';

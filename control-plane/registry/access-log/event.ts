@@ -3,7 +3,7 @@ import type { z } from 'zod';
 import { fold, plainName } from '../../../plugin/registry/request.ts';
 import type { RowOf } from '../../platform/database/table.ts';
 import type { accessEvents } from '../tables.ts';
-import type { Outcome } from '../requests/gate.ts';
+import type { Outcome } from '../requests/passage.ts';
 import type { accessEventSchema } from './schemas.ts';
 
 export type AccessRow = RowOf<typeof accessEvents>;

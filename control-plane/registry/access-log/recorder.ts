@@ -1,3 +1,4 @@
+import { atMost, every } from '../../platform/core/timers.ts';
 import { OPERATOR_CHAIN } from '../../tenancy/index.ts';
 import { coalesce } from '../../platform/core/coalesce.ts';
 import { newSpoolName } from '../../platform/core/file-spool.ts';
@@ -16,12 +17,6 @@ const BATCH_MS = 2000;
 const PATIENCE_MS = 5000;
 const ENDING_MS = 1000;
 
-async function atMost(ms: number, work: Promise<unknown>): Promise<void> {
-  let timer: NodeJS.Timeout | undefined;
-  await Promise.race([work, new Promise((resolve) => (timer = setTimeout(resolve, ms)))]);
-  clearTimeout(timer);
-}
-
 /** Gathers events into batches. Each goes to disk first, so that neither a slow database nor a dead one costs any. */
 class AccessRecorder {
   readonly #spool: Spool;
@@ -29,7 +24,7 @@ class AccessRecorder {
   /** Oldest first. The last may still be added to. */
   readonly #gathered: Journaled[] = [];
   #dropped: Batch['dropped'] = {};
-  #timer: NodeJS.Timeout | undefined;
+  #stopFlushing: (() => Promise<void>) | undefined;
   #isStopped = false;
   #isFailing = false;
 
@@ -42,7 +37,8 @@ class AccessRecorder {
     await this.#spool.open();
     for await (const journal of abandonedJournals(accessSpoolOf(this.services.home))) this.#gathered.push(journal);
     this.#isStopped = false;
-    this.#timer = setInterval(() => void this.#flush(), BATCH_MS).unref();
+    // Not waited for: batches must reach the disk while the database hangs.
+    this.#stopFlushing = every(BATCH_MS, () => void this.#flush());
   }
 
   readonly record: Recorder = (orgId, outcome, isAnswered) => {
@@ -64,7 +60,7 @@ class AccessRecorder {
 
   /** Call it once the listener has stopped. What the database does not take in time waits for the next start. */
   async stop(): Promise<void> {
-    clearInterval(this.#timer);
+    void this.#stopFlushing?.();
     await Promise.all(this.#underWay.keys());
     await this.#write(undefined);
     if (Object.keys(this.#dropped).length) await this.#keep([]);

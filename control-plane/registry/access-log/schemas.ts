@@ -4,7 +4,7 @@ import { ACTOR_TYPES } from '../../../plugin/registry/actor.ts';
 import { ACTIONS, SURFACES } from '../../../plugin/registry/request.ts';
 import { nextCursor, pageQuery } from '../../platform/http/paging.ts';
 import { timeInput, timestamp } from '../../platform/http/schemas.ts';
-import { DECISIONS } from '../requests/gate.ts';
+import { DECISIONS } from '../requests/passage.ts';
 
 const origin = z.enum(['registry', 'proxy']);
 const word = z.string().min(1, 'must not be empty').max(255);

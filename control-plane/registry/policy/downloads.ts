@@ -2,7 +2,7 @@ import type { Readable } from 'node:stream';
 import { contentPath, imageBlobs, packageFiles } from '../../../plugin/packages.ts';
 import type { RegistryRequest } from '../../../plugin/registry/request.ts';
 import type { Answer } from '../../platform/http/interceptor.ts';
-import type { Passage } from '../requests/gate.ts';
+import type { Passage } from '../requests/passage.ts';
 import type { Services } from '../../platform/services.ts';
 import { HeldBody } from './held-body.ts';
 import { apply, judge, once } from './judge.ts';
@@ -34,7 +34,7 @@ function servesContent({ status, headers }: Answer): boolean {
   return status < 300 || URL.canParse(String(headers.location));
 }
 
-export async function gateDownload(services: Services, passage: Passage, policy: Policy): Promise<Answer> {
+export async function checkDownload(services: Services, passage: Passage, policy: Policy): Promise<Answer> {
   const { org, asked, headers } = passage;
   const { type } = asked;
   const isFetchable = contentPath(org.slug, asked, { name: asked.file, sha256: '' }) !== null;

@@ -1,3 +1,4 @@
+import { every } from '../../platform/core/timers.ts';
 import { SECOND_MS } from '../../platform/core/clock.ts';
 import { isDatabaseOutage } from '../../platform/database/database.ts';
 import type { Feature } from '../../platform/feature.ts';
@@ -7,19 +8,19 @@ import { reloadPolicies } from './policies.ts';
 import { SCAN_RETENTION } from './retention.ts';
 import { REGISTRY_POLICY_ROUTES } from './routes.ts';
 import { scanJob } from './scans.ts';
-import { surveyJob, surveyVersion } from './survey.ts';
+import { backfillJob, backfillVersion } from './backfill.ts';
 
 const RELOAD_MS = 2 * SECOND_MS;
 
 export const registryPolicyFeature: Feature = {
   name: 'Registry policy',
   routes: REGISTRY_POLICY_ROUTES,
-  jobs: [scanJob, surveyJob],
+  jobs: [scanJob, backfillJob],
   retention: SCAN_RETENTION,
 
   onForgeEvent: {
     async package({ package: { owner, ...version } }, services) {
-      if (await services.db.of(orgs).find({ id: owner.id })) await surveyVersion(services, owner.id, version);
+      if (await services.db.of(orgs).find({ id: owner.id })) await backfillVersion(services, owner.id, version);
     },
   },
 
@@ -29,9 +30,9 @@ export const registryPolicyFeature: Feature = {
       if (!isDatabaseOutage(error)) throw error;
     });
     // Follows other replicas. While the database is down, the last copy holds.
-    const timer = setInterval(() => {
-      reloadPolicies(services).catch((err: unknown) => services.log.debug({ err }, 'cannot reload registry policies'));
-    }, RELOAD_MS);
-    return async () => clearInterval(timer);
+    const stop = every(RELOAD_MS, () =>
+      reloadPolicies(services).catch((err: unknown) => services.log.debug({ err }, 'cannot reload registry policies')),
+    );
+    return async () => void stop();
   },
 };

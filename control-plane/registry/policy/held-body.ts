@@ -1,6 +1,6 @@
 import { createReadStream } from 'node:fs';
 import { Readable } from 'node:stream';
-import type { Passage } from '../requests/gate.ts';
+import type { Passage } from '../requests/passage.ts';
 import type { Services } from '../../platform/services.ts';
 import { type Held, type HeldFile, hold } from './holding.ts';
 import type { FileScan } from './rules/rule.ts';

@@ -1,5 +1,5 @@
 import type { Answer } from '../../platform/http/interceptor.ts';
-import type { Passage } from '../requests/gate.ts';
+import type { Passage } from '../requests/passage.ts';
 import type { Services } from '../../platform/services.ts';
 import type { Mode, Objection, Rule, Subject } from './rules/rule.ts';
 import { Malformed } from './scanners/scanner.ts';

@@ -1,5 +1,5 @@
 import { orgs } from '../../tenancy/index.ts';
-import type { Passage } from '../requests/gate.ts';
+import type { Passage } from '../requests/passage.ts';
 import { registryScans } from '../tables.ts';
 import type { Services } from '../../platform/services.ts';
 import { blobFile } from './downloads.ts';

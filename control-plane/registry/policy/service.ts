@@ -8,7 +8,7 @@ import type { Services } from '../../platform/services.ts';
 import { reloadPolicies, storedPolicy } from './policies.ts';
 import { RULES } from './rules/index.ts';
 import type { scanListSchema, scanQuery } from './schemas.ts';
-import { queueSurvey } from './survey.ts';
+import { queueBackfill } from './backfill.ts';
 
 export async function setPolicy(
   services: Services,
@@ -27,7 +27,7 @@ export async function setPolicy(
     const { settings: before } = await storedPolicy(services, org.id);
     const isChanged = RULES.some(({ name }) => settings[name] !== before[name]);
     await policies.update({ org_id: org.id }, { settings });
-    if (isChanged) await queueSurvey(services, org.id, true);
+    if (isChanged) await queueBackfill(services, org.id, true);
     await audit('registry.policy_changed', { from: before, to: settings });
   });
   await reloadPolicies(services);

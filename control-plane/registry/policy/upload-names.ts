@@ -3,7 +3,7 @@ import { PassThrough } from 'node:stream';
 import { isNamedInside } from '../../../plugin/package-names.ts';
 import { plainParts, type RegistryRequest } from '../../../plugin/registry/request.ts';
 import type { Answer } from '../../platform/http/interceptor.ts';
-import type { Passage } from '../requests/gate.ts';
+import type { Passage } from '../requests/passage.ts';
 import type { Services } from '../../platform/services.ts';
 import { runChild } from './child.ts';
 import type { EnvelopeAnswer, OpenedEnvelope } from './envelope-program.ts';

@@ -4,7 +4,7 @@ import { imageBlobs, packageFiles, parseManifest, type VersionName } from '../..
 import { denialOfUpload } from '../../../plugin/registry/write-access.ts';
 import { Problem } from '../../platform/http/problems.ts';
 import type { Answer } from '../../platform/http/interceptor.ts';
-import type { Passage } from '../requests/gate.ts';
+import type { Passage } from '../requests/passage.ts';
 import type { Services } from '../../platform/services.ts';
 import { blobFile } from './downloads.ts';
 import type { OpenedEnvelope } from './envelope-program.ts';
@@ -97,13 +97,13 @@ function manifestUpload(services: Services, passage: Passage, policy: Policy): U
   };
 }
 
-export async function gateUpload(services: Services, passage: Passage, policy: Policy): Promise<Answer> {
+export async function checkUpload(services: Services, passage: Passage, policy: Policy): Promise<Answer> {
   const { org, asked, headers, query } = passage;
   const rules = policy.active.filter(({ rule }) => rule.covers(asked.type));
   if (!rules.length) return forwardAndName(services, passage);
 
   // First, so that a stranger can neither fill the disk nor learn from a refusal.
-  const denial = await denialOfUpload(services.forge.rootUrl, asked, headers, query).catch((cause: unknown) => {
+  const denial = await denialOfUpload(services.forge, asked, headers, query).catch((cause: unknown) => {
     throw new Problem('unavailable', 'The forge is not answering. Try again.', {
       headers: { 'Retry-After': '5' },
       cause,
@@ -125,7 +125,7 @@ export async function gateUpload(services: Services, passage: Passage, policy: P
 }
 
 /** A version may be deleted before we have heard of it in any other way. */
-export async function gateDeletion(services: Services, passage: Passage): Promise<Answer> {
+export async function checkDeletion(services: Services, passage: Passage): Promise<Answer> {
   const [version] = versionsInPath(passage);
   const exists = version && (await packageFiles(services.forge, passage.org.slug, version).catch(() => undefined));
   if (exists) await remember(services, passage, [version]);

@@ -1,6 +1,6 @@
 import { accessRecorder } from '../access-log/recorder.ts';
 import type { Feature } from '../../platform/feature.ts';
-import { applyPolicy } from '../policy/gate.ts';
+import { applyPolicy } from '../policy/apply.ts';
 import { mayMount } from '../policy/mounts.ts';
 import { registryInterceptor } from './interceptor.ts';
 

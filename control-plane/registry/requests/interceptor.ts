@@ -8,7 +8,7 @@ import { watchUpload } from '../../../plugin/registry/uploads.ts';
 import { Problem } from '../../platform/http/problems.ts';
 import type { Answer, Exchange, Interceptor } from '../../platform/http/interceptor.ts';
 import type { Services } from '../../platform/services.ts';
-import type { MountCheck, Outcome, Passage, RegistryGate } from './gate.ts';
+import type { MountCheck, Outcome, Passage, RegistryGuard } from './passage.ts';
 import { actorLookup, ownerLookup, spellingLookup } from './lookups.ts';
 import { Meter } from './meter.ts';
 
@@ -22,7 +22,7 @@ export type Recorder = (orgId: number | undefined, outcome: Promise<Outcome>, is
 export function registryInterceptor(
   services: Services,
   record: Recorder,
-  gate?: RegistryGate,
+  guard?: RegistryGuard,
   mayMount?: MountCheck,
 ): Interceptor {
   const ownerOf = ownerLookup(services);
@@ -101,7 +101,7 @@ export function registryInterceptor(
     if (!org) return exchange.forward();
 
     record(org.id, passage.outcome, isAnswered);
-    const answer = await (gate ? gate({ ...passage, org, body: bodyOf() }) : passage.forward());
+    const answer = await (guard ? guard({ ...passage, org, body: bodyOf() }) : passage.forward());
     // A client may read no answer until it has sent all of its body.
     if (!request.complete && typeof answer.body === 'string') request.unpipe().resume();
     else if (!request.complete) response.once('finish', () => request.unpipe().resume());

@@ -44,7 +44,7 @@ export function spellingLookup({ forge }: Services): (asked: RegistryRequest) =>
 type ActorLookup = (surface: Surface, headers: IncomingHttpHeaders, query: string, status: number) => Promise<Actor>;
 
 /** Whom the forge authenticated for a request that it answered with `status`. Never rejects. */
-export function actorLookup({ settings, directory, log }: Services): ActorLookup {
+export function actorLookup({ settings, forge, directory, log }: Services): ActorLookup {
   const recent = new Recent<Actor>(ACTOR_MS, ({ type }) => type !== 'anonymous');
   const secret = randomBytes(32);
   return async (surface, headers, query, status) => {
@@ -54,8 +54,7 @@ export function actorLookup({ settings, directory, log }: Services): ActorLookup
     // A 401 is for a revoked token as well as for a user without access. A page, and a request with several
     // credentials, can succeed although the one that counted last time has ended.
     if (status === 401 || surface === 'web' || query.includes('token=')) recent.forget(key);
-    const ask = (): Promise<Actor> =>
-      askWhoSignedIn(settings.FORGEWARD_FORGE_URL ?? '', directory, probes, String(headers['x-real-ip']));
+    const ask = (): Promise<Actor> => askWhoSignedIn(forge, directory, probes, String(headers['x-real-ip']));
     try {
       return await recent.get(key, () => ask().catch(() => sleep(RETRY_MS).then(ask)));
     } catch (err) {

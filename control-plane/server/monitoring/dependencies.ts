@@ -1,4 +1,4 @@
-import { setTimeout as sleep } from 'node:timers/promises';
+import { atMost } from '../../platform/core/timers.ts';
 import { joinRunning } from '../../platform/core/coalesce.ts';
 import { requestCounter } from '../../platform/rate-limits/counter.ts';
 import { presenceOf } from '../replicas/presence.ts';
@@ -21,7 +21,10 @@ export interface Dependencies {
 export function bounded<Answer>(ask: () => Promise<Answer>): () => Promise<Answer | undefined> {
   const shared = joinRunning<void, Answer>(ask);
   return joinRunning<void, Answer | undefined>(() =>
-    Promise.race([shared().catch(() => undefined), sleep(PROBE_MS, undefined, { ref: false })]),
+    atMost(
+      PROBE_MS,
+      shared().catch(() => undefined),
+    ),
   );
 }
 

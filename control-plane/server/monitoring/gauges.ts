@@ -1,6 +1,8 @@
 import { readdir } from 'node:fs/promises';
 import { Gauge, type Registry } from 'prom-client';
+import { unlessMissing } from '../../../hooks/files.ts';
 import { hookPaths } from '../../../hooks/home.ts';
+import { crashesIn } from '../../../hooks/spool/crashes.ts';
 import { accessSpoolOf } from '../../registry/index.ts';
 import { intakeSpoolOf } from '../../events/index.ts';
 import { cronJobs } from '../../platform/tables.ts';
@@ -22,6 +24,7 @@ const GAUGES = {
   spool_files: [['spool'], 'Files that wait on this host for the database.'],
   spool_oldest_age_seconds: [['spool'], 'How long the oldest of those files has waited.'],
   hook_skipped: [[], "Whether the forge's git skips the hook, because a script of ours is gone or not executable."],
+  hook_fast_path_crashes: [[], "Pushes on this host that crashed the hook's fast path, and were scanned in full."],
   snapshot_age_seconds: [[], "How long ago this host's policy snapshot was last known to match the database."],
 } satisfies Record<string, [string[], string]>;
 
@@ -72,10 +75,7 @@ async function cronSamples({ db }: Services): Promise<Sample[]> {
 }
 
 async function spoolSamples(spool: string, folder: string): Promise<Sample[]> {
-  const names = await readdir(folder).catch((error: NodeJS.ErrnoException) => {
-    if (error.code !== 'ENOENT') throw error;
-    return [];
-  });
+  const names = (await unlessMissing(readdir(folder))) ?? [];
   const files = names.filter((name) => name.endsWith('.json'));
   // Each name begins with the time at which it was written.
   const oldestMs = files.reduce((oldest, name) => Math.min(oldest, Number.parseInt(name, 10) || oldest), Date.now());
@@ -100,6 +100,7 @@ export function gaugeReader(services: Services, registry: Registry, jobKinds: st
     () => dependencySamples(services),
     async () => replicaSamples(services),
     bounded(async (): Promise<Sample[]> => [['hook_skipped', Number(isHookSkipped(services))]]),
+    bounded(async (): Promise<Sample[]> => [['hook_fast_path_crashes', crashesIn(spools.hook).count]]),
     bounded(() => queueSamples(services, jobKinds)),
     bounded(() => cronSamples(services)),
     bounded(() => snapshotSamples(services)),

@@ -1,7 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import { hostname } from 'node:os';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { Op } from 'sequelize';
+import { joinRunning } from '../../platform/core/coalesce.ts';
+import { atMost, every } from '../../platform/core/timers.ts';
 import { DAY_MS, later, SECOND_MS } from '../../platform/core/clock.ts';
 import { replicas } from '../tables.ts';
 import { perServices, type Services } from '../../platform/services.ts';
@@ -14,9 +15,6 @@ const BEAT_MS = 5 * SECOND_MS;
 const WRITE_MS = 15 * SECOND_MS;
 /** How long a start or a stop waits for a database or a directory that hangs. */
 const PATIENCE_MS = 2 * SECOND_MS;
-
-const atMost = (ms: number, work: Promise<unknown>): Promise<unknown> =>
-  Promise.race([work, sleep(ms, undefined, { ref: false })]);
 
 /** Shows this process to the others, by a row and by a file in the shared directory, and compares it with them. */
 class Presence {
@@ -37,18 +35,15 @@ class Presence {
   /** Gives the function that withdraws it. */
   async start(): Promise<() => Promise<void>> {
     if (this.services.db.dialect !== 'mysql') return async () => {};
-    const stopping = new AbortController();
-    const first = this.#beat();
-    const beating = first.then(async () => {
-      while (await sleep(BEAT_MS, true, { signal: stopping.signal }).catch(() => false)) await this.#beat();
-    });
-    await atMost(PATIENCE_MS, first);
+    const beat = joinRunning<void, void>(() => this.#beat());
+    await atMost(PATIENCE_MS, beat());
+    const stop = every(BEAT_MS, beat);
     return async () => {
-      stopping.abort();
+      const withdrawn = stop().then(() => this.#withdraw(this.#id));
       // What is left behind counts for nothing within a minute.
       await atMost(
         PATIENCE_MS,
-        beating.then(() => this.#withdraw(this.#id)).catch(() => {}),
+        withdrawn.catch(() => {}),
       );
     };
   }

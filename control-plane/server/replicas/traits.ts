@@ -1,5 +1,5 @@
 import { hookPaths } from '../../../hooks/home.ts';
-import { parseLauncher } from '../../../hooks/launcher.ts';
+import { parseLauncher } from '../../../hooks/install/launcher.ts';
 import { readFingerprintKey, readOperatorPolicy, readOperatorRules } from '../../../hooks/policy/read.ts';
 import { readIfPresent } from '../../../plugin/host/files.ts';
 import { ENGINE_NAMES, findEngine } from '../../code-security/index.ts';

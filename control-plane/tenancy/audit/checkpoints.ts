@@ -1,7 +1,7 @@
-import { randomUUID } from 'node:crypto';
-import { link, mkdir, readdir, readFile, rm, writeFile } from 'node:fs/promises';
+import { link, mkdir, readdir, readFile, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { z } from 'zod';
+import { replaceFileAsync, unlessMissing } from '../../../hooks/files.ts';
 import { errorCode } from '../../../plugin/host/files.ts';
 import { LoggableError } from '../../platform/core/log.ts';
 import type { Services } from '../../platform/services.ts';
@@ -63,15 +63,11 @@ export async function writeCheckpoint(
 ): Promise<void> {
   const path = pathOf(services, chainId, kind, sequence);
   const signature = signatureOf(services.keyring, signedText(chainId, kind, { sequence, hash }));
-  const staged = `${path}.${randomUUID()}.tmp`;
   await mkdir(join(path, '..'), { recursive: true, mode: 0o700 });
   try {
-    await writeFile(staged, JSON.stringify({ version: 1, sequence, hash, signature }), { mode: 0o600, flush: true });
-    await link(staged, path);
+    await replaceFileAsync(path, JSON.stringify({ version: 1, sequence, hash, signature }), 0o600, link);
   } catch (error) {
     if (errorCode(error) !== 'EEXIST') throw error;
-  } finally {
-    await rm(staged, { force: true });
   }
   for (const older of await sequencesOf(services, chainId, kind)) {
     if (older < sequence) await rm(pathOf(services, chainId, kind, older), { force: true });
@@ -98,11 +94,4 @@ function parse(text: string): z.output<typeof checkpointSchema> | undefined {
   } catch {
     return undefined;
   }
-}
-
-function unlessMissing<Result>(reading: Promise<Result>): Promise<Result | undefined> {
-  return reading.catch((error: unknown) => {
-    if (errorCode(error) === 'ENOENT') return undefined;
-    throw error;
-  });
 }

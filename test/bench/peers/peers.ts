@@ -1,6 +1,6 @@
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
-import { shellQuote } from '../../../hooks/launcher.ts';
+import { shellQuote } from '../../../hooks/install/launcher.ts';
 import { mustRun, PROJECT_ROOT } from '../../support/run.ts';
 import { cachedFolder } from '../harness/cache.ts';
 import { addOurHook } from '../pushes/servers.ts';

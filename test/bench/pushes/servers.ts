@@ -1,7 +1,7 @@
 import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { crc32 } from 'node:zlib';
-import { shellQuote } from '../../../hooks/launcher.ts';
+import { shellQuote } from '../../../hooks/install/launcher.ts';
 import { expandExample } from '../../../signatures/examples.ts';
 import { FORGEWARD, mustRun, run } from '../../support/run.ts';
 import { scratchFolder } from '../../support/scratch.ts';

@@ -6,7 +6,7 @@ import { issueLink } from '../../../control-plane/partner-programme/customers/li
 import { signingKey } from '../../../control-plane/exports/keys.ts';
 import { storeForgeMailer } from '../../../control-plane/platform/mail/server.ts';
 import { shareFingerprintKeys } from '../../../control-plane/push-protection/policy/fingerprint-keys.ts';
-import { preparePolicy } from '../../../hooks/deploy.ts';
+import { preparePolicy } from '../../../hooks/install/deploy.ts';
 import { hookPaths } from '../../../hooks/home.ts';
 import { protectedRepository } from '../../hooks/support.ts';
 import { sessionCookie } from '../../support/session.ts';

@@ -8,10 +8,10 @@ import { drainSpool } from '../../../control-plane/push-protection/policy/drain.
 import { publishSnapshot } from '../../../control-plane/push-protection/policy/snapshot.ts';
 import { randomCredential } from '../../../control-plane/identity/tokens/store.ts';
 import { retention } from '../../../cron/jobs/retention.ts';
-import { preparePolicy } from '../../../hooks/deploy.ts';
+import { preparePolicy } from '../../../hooks/install/deploy.ts';
 import { hookPaths } from '../../../hooks/home.ts';
 import { readSnapshot } from '../../../hooks/policy/read.ts';
-import { appendEvents } from '../../../hooks/spool.ts';
+import { appendEvents } from '../../../hooks/spool/append.ts';
 import { freePort } from '../../../plugin/host/ports.ts';
 import { workingCopy } from '../../support/gitea.ts';
 import { scratchFolder } from '../../support/scratch.ts';

@@ -2,7 +2,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { auditEvents } from '../../../control-plane/tenancy/tables.ts';
 import { reconcile } from '../../../cron/jobs/reconcile.ts';
-import { preparePolicy } from '../../../hooks/deploy.ts';
+import { preparePolicy } from '../../../hooks/install/deploy.ts';
 import { hookPaths } from '../../../hooks/home.ts';
 import { orgOf, Overrides } from '../../../hooks/policy/overrides.ts';
 import { readSnapshot } from '../../../hooks/policy/read.ts';

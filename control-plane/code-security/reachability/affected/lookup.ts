@@ -1,7 +1,7 @@
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { z } from 'zod';
-import { withoutBom } from '../files.ts';
+import { legacyHookDecode as decodeText } from '@exodus/bytes/encoding-lite.js';
 import type { FindingToJudge } from '../request.ts';
 import { BUILT_IN_MAP } from './built-in.ts';
 import { type AffectedFunctions, type MapEntry, mapFile } from './format.ts';
@@ -12,7 +12,7 @@ export const OPERATOR_MAP_FILE = 'affected-functions.json';
 export async function readOperatorMap(home: string): Promise<MapEntry[]> {
   const path = join(home, OPERATOR_MAP_FILE);
   try {
-    return mapFile.parse(JSON.parse(withoutBom(await readFile(path, 'utf8'))));
+    return mapFile.parse(JSON.parse(decodeText(await readFile(path))));
   } catch (cause) {
     if ((cause as NodeJS.ErrnoException).code === 'ENOENT') return [];
     const issue = cause instanceof z.ZodError ? cause.issues[0] : undefined;

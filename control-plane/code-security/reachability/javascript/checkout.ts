@@ -1,7 +1,8 @@
 import { mkdir, readFile, realpath, writeFile } from 'node:fs/promises';
 import { dirname, join, posix, relative } from 'node:path';
 import { z } from 'zod';
-import { readPart, walk, withoutBom } from '../files.ts';
+import { legacyHookDecode as decodeText } from '@exodus/bytes/encoding-lite.js';
+import { readPart, walk } from '../files.ts';
 import type { Installation } from './lockfile.ts';
 import { readNpmLock } from './npm-lock.ts';
 import { readPnpmLock } from './pnpm-lock.ts';
@@ -35,7 +36,7 @@ const packageFile = z.object({
 
 export type PackageFile = z.output<typeof packageFile>;
 
-export const readText = async (path: string): Promise<string> => withoutBom(await readFile(path, 'utf8'));
+export const readText = async (path: string): Promise<string> => decodeText(await readFile(path));
 
 export async function readPackageFile(path: string): Promise<PackageFile | undefined> {
   try {

@@ -11,7 +11,7 @@ import {
 import type { Answer } from './jelly.ts';
 import { type Installation, idOf, projectOf } from './lockfile.ts';
 import type { Tree } from './prepare.ts';
-import type { Doubt, Use } from './survey.ts';
+import type { Doubt, Use } from './import-graph.ts';
 
 export interface Subject {
   name: string;

@@ -5,10 +5,8 @@ import { type Checkout, copyCode, readCheckout } from './checkout.ts';
 import { Layout, makeLinks } from './layout.ts';
 import { type Installation, idOf } from './lockfile.ts';
 import type { Registry } from './registry.ts';
-import { type Doubt, Survey, type Use } from './survey.ts';
+import { type Doubt, ImportGraph, type Use } from './import-graph.ts';
 import { packageFetcher } from './tarball.ts';
-
-export { projectOf } from './lockfile.ts';
 
 export interface PrepareInput {
   folder: string;
@@ -17,7 +15,7 @@ export interface PrepareInput {
   packages: { name: string; version: string; isTraced: boolean }[];
 }
 
-/** The repository's code with its dependencies, ready for Jelly, and what the survey saw in it. */
+/** The repository's code with its dependencies, ready for Jelly, and what its imports show. */
 export interface Tree {
   path: string;
   installations: Installation[];
@@ -61,7 +59,7 @@ async function buildTree(
   await mkdir(path);
   await copyCode(folder, whole, path);
   const layout = new Layout(installations);
-  const survey = new Survey({
+  const graph = new ImportGraph({
     folder,
     tree: path,
     checkout: whole,
@@ -69,10 +67,10 @@ async function buildTree(
     traced,
     fetchPackage: packageFetcher(registry, path),
   });
-  await survey.run();
+  await graph.run();
   await makeLinks(path, [...installations.flatMap(({ links }) => links), ...whole.links]);
 
-  const { loaders, uses, doubts } = survey;
+  const { loaders, uses, doubts } = graph;
   const onTheWay = new Set([...loaders].flatMap(([locked, by]) => (traced.has(idOf(locked)) ? [...by] : [])));
   for (const locked of onTheWay) for (const loader of loaders.get(locked) ?? []) onTheWay.add(loader);
   const names = [...new Set([...onTheWay].map(({ name }) => name))];
@@ -82,7 +80,7 @@ async function buildTree(
     projects,
     entries: whole.sources,
     onTheWay: names,
-    importChains: survey.importChains(),
+    importChains: graph.importChains(),
     uses,
     doubts,
   };

@@ -4,7 +4,8 @@ import { Readable } from 'node:stream';
 import { buffer } from 'node:stream/consumers';
 import { createGunzip } from 'node:zlib';
 import { extract } from 'tar-stream';
-import { EnvHttpProxyAgent, fetch } from 'undici';
+import { download } from '../../../../plugin/host/download.ts';
+import { MINUTE_MS } from '../../../platform/core/clock.ts';
 import { isCode, writeInto } from './checkout.ts';
 import { idOf, type LockedPackage } from './lockfile.ts';
 import type { Registry } from './registry.ts';
@@ -21,28 +22,13 @@ function hasIntegrity(tarball: Buffer, integrity = ''): boolean {
 
 /** Gives the function that unpacks a package's code into `tree` and lists it. No script runs and no link is made. */
 export function packageFetcher(registry: Registry, tree: string): (locked: LockedPackage) => Promise<string[]> {
-  const dispatcher = new EnvHttpProxyAgent();
-  const headers = registry.authorization ? { authorization: registry.authorization } : undefined;
   let treeBytes = 0;
 
-  async function download({ name, version }: LockedPackage): Promise<Buffer> {
+  function fetchTarball({ name, version }: LockedPackage): Promise<Buffer> {
     const url = `${registry.url}/${name}/-/${posix.basename(name)}-${version}.tgz`;
-    const get = () => fetch(url, { dispatcher, headers });
-    const response = await get()
-      .catch(get)
-      .catch(() => Promise.reject(new Error('the registry cannot be reached')));
-    if (!response.ok) {
-      await response.body?.cancel();
-      throw new Error(`the registry answered ${response.status}`);
-    }
-    const chunks: Uint8Array[] = [];
-    let bytes = 0;
-    for await (const chunk of response.body ?? []) {
-      bytes += chunk.length;
-      if (bytes > MAX_TARBALL_BYTES) throw new Error(`it is larger than ${MAX_TARBALL_BYTES / 2 ** 20} MiB`);
-      chunks.push(chunk);
-    }
-    return Buffer.concat(chunks);
+    const options = { maxBytes: MAX_TARBALL_BYTES, timeoutMs: 10 * MINUTE_MS, authorization: registry.authorization };
+    const get = (): Promise<Buffer> => buffer(download(url, options));
+    return get().catch(get);
   }
 
   async function unpack(tarball: Buffer, folder: string): Promise<string[]> {
@@ -72,7 +58,7 @@ export function packageFetcher(registry: Registry, tree: string): (locked: Locke
   return async (locked) => {
     try {
       if (!locked.integrity) throw new Error('the lockfile gives no integrity');
-      const tarball = await download(locked);
+      const tarball = await fetchTarball(locked);
       if (!hasIntegrity(tarball, locked.integrity)) throw new Error("it does not have the lockfile's integrity");
       return await unpack(tarball, locked.path);
     } catch (cause) {

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import {
   imageBasis,
   imageDigests,
-  imageStanding,
+  imageScanSummary,
   isAtLeast,
   type RatedSeverity,
   SEVERITIES,
@@ -33,10 +33,10 @@ export const imageCve: Rule = {
     }
     if (digests.some((one) => policy.exempt.has(one.slice('sha256:'.length)))) return undefined;
 
-    const standing = await imageStanding(services, org.id, image, digests[0]!);
+    const summary = await imageScanSummary(services, org.id, image, digests[0]!);
     const threshold = policy.settings.image_cve_severity as RatedSeverity;
     const count = SEVERITIES.filter((severity) => isAtLeast(severity, threshold)).reduce(
-      (sum, severity) => sum + (standing?.counts[severity] ?? 0),
+      (sum, severity) => sum + (summary?.counts[severity] ?? 0),
       0,
     );
     if (count > 0) {
@@ -44,11 +44,11 @@ export const imageCve: Rule = {
       return { kind: 'refused', message: `the image has ${findings} of severity ${threshold} or above.` };
     }
     // An index of artifacts is scanned with no result.
-    if (standing ? standing.outcome === 'complete' : known?.basis) return undefined;
-    if (standing && standing.outcome !== 'pending')
+    if (summary ? summary.outcome === 'complete' : known?.basis) return undefined;
+    if (summary && summary.outcome !== 'pending')
       return {
         kind: 'undecided',
-        message: `the image's scan is incomplete: ${standing.reason ?? 'no cause is known'}.`,
+        message: `the image's scan is incomplete: ${summary.reason ?? 'no cause is known'}.`,
       };
     if (!(await imageBasis(services, org.id)))
       return { kind: 'undecided', message: 'the image has no scan, and image scanning is off.' };

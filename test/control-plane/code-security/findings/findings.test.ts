@@ -6,7 +6,7 @@ import { gzipSync } from 'node:zlib';
 import ava from 'ava';
 import { DAY_MS, HOUR_MS, later } from '../../../../control-plane/platform/core/clock.ts';
 import {
-  imageStanding,
+  imageScanSummary,
   openFindingsOf,
   recordScan,
   retireImage,
@@ -247,7 +247,7 @@ onSqlite('licences are held to the policy, and each digest is judged by itself',
   await recordScan(services, { ...scan, outcome: 'complete', report: { path: reportPath('osv.json') } });
   t.like(await shop.statuses(), { 'svc/image-scan': 'failure' });
   t.is((await shop.submit('images', osv([]), { target: { image: 'web', digest: digestOf('2') } })).body.cleared, 2);
-  const standing = (digit) => imageStanding(services, shop.org.id, 'web', digestOf(digit));
+  const standing = (digit) => imageScanSummary(services, shop.org.id, 'web', digestOf(digit));
   t.like([await standing('1'), await standing('2')], [{ counts: { critical: 1 } }, { counts: { critical: 0 } }]);
   t.is(await standing('3'), undefined);
 });

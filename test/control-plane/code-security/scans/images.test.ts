@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import ava from 'ava';
 import { HOUR_MS } from '../../../../control-plane/platform/core/clock.ts';
-import { imageStanding } from '../../../../control-plane/code-security/findings/ingest.ts';
+import { imageScanSummary } from '../../../../control-plane/code-security/findings/ingest.ts';
 import { buildGo, ENGINE_SETTINGS, needingEngines } from '../../../support/engines.ts';
 import { digestOf, folderWith, publishImage, registryCall } from '../../../support/registry.ts';
 import { withSites } from '../../../support/site.ts';
@@ -60,7 +60,7 @@ onMysql('an index is scanned as one, image_cve goes by it, and findings follow a
   const open = async () =>
     (await findingsOf(org, 'images')).flatMap(({ rule_id, cleared_at }) => (cleared_at ? [] : rule_id)).sort();
   t.deepEqual(await open(), ['T-LEFT', 'T-SSL']);
-  t.like(await imageStanding(site.services, org.id, 'app', index), { outcome: 'complete', counts: { high: 2 } });
+  t.like(await imageScanSummary(site.services, org.id, 'app', index), { outcome: 'complete', counts: { high: 2 } });
 
   const { config, layer } = await publishImage(site, org, {
     tag: 'latest',
@@ -72,7 +72,7 @@ onMysql('an index is scanned as one, image_cve goes by it, and findings follow a
   site.clock.advance(HOUR_MS);
   await reconcile(site);
   t.deepEqual(await open(), ['T-LEFT']);
-  t.is(await imageStanding(site.services, org.id, 'app', index), undefined);
+  t.is(await imageScanSummary(site.services, org.id, 'app', index), undefined);
 
   t.is(await pull('signed.sig', high), 200);
 

@@ -1,5 +1,5 @@
 import { drainSpool } from '../../../../control-plane/push-protection/policy/drain.ts';
-import { preparePolicy } from '../../../../hooks/deploy.ts';
+import { preparePolicy } from '../../../../hooks/install/deploy.ts';
 import { rejectedEvent, writeToSpool } from '../../push-protection/push-support.ts';
 
 async function rejectedPush({ site, org, marker }) {

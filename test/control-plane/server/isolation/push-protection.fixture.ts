@@ -1,4 +1,4 @@
-import { preparePolicy } from '../../../../hooks/deploy.ts';
+import { preparePolicy } from '../../../../hooks/install/deploy.ts';
 import { PATH_OVERRIDE, pushEvent, writeToSpool } from '../../push-protection/push-support.ts';
 
 export default {

@@ -9,7 +9,7 @@ import { defineJobKind } from '../../../../control-plane/platform/jobs/kind.ts';
 import { enqueue } from '../../../../control-plane/platform/jobs/queue.ts';
 import { publishSnapshot } from '../../../../control-plane/push-protection/policy/snapshot.ts';
 import { registerJobs, runIfDue } from '../../../../cron/runner.ts';
-import { preparePolicy } from '../../../../hooks/deploy.ts';
+import { preparePolicy } from '../../../../hooks/install/deploy.ts';
 import { freePort } from '../../../../plugin/host/ports.ts';
 import { eventually } from '../../../support/intake.ts';
 import { getPromtool, samplesAt, scrape } from '../../../support/metrics.ts';

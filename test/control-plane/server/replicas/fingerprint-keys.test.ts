@@ -3,11 +3,9 @@ import { join } from 'node:path';
 import test from 'ava';
 import fc from 'fast-check';
 import { shareFingerprintKeys } from '../../../../control-plane/push-protection/policy/fingerprint-keys.ts';
-import { PROGRAM_FILE } from '../../../../hooks/code-cache.ts';
-import { deployHook, preparePolicy } from '../../../../hooks/deploy.ts';
-import { fingerprintOf, formerFingerprints, keysIn } from '../../../../hooks/fingerprint.ts';
+import { preparePolicy } from '../../../../hooks/install/deploy.ts';
+import { fingerprintOf, formerFingerprints, keysIn } from '../../../../hooks/policy/fingerprint.ts';
 import { hookPaths } from '../../../../hooks/home.ts';
-import { parseLauncher } from '../../../../hooks/launcher.ts';
 import { Overrides } from '../../../../hooks/policy/overrides.ts';
 import { readFingerprintKey } from '../../../../hooks/policy/read.ts';
 import { scratchFolder } from '../../../support/scratch.ts';
@@ -61,20 +59,6 @@ test('an override made with the key that a host had before holds on every host, 
     const find = (value) => overrides.find('rule', fingerprintOf(host.key(), value), 'a.env', value)?.id;
     t.deepEqual([find('value'), find('other')], ['1', undefined]);
   }
-});
-
-test('a host keeps its own key until its hook can read former ones', async (t) => {
-  const [a, b] = hostsOfOneSite(2);
-  const deploy = () =>
-    deployHook({ home: b.home, settings: { deadlineSeconds: 120, failureMode: 'block', spoolMaxEvents: 10 } });
-  deploy();
-  const { release } = parseLauncher(readFileSync(hookPaths(b.home).launcher, 'utf8')).config;
-  writeFileSync(join(release, PROGRAM_FILE), '// An earlier release.');
-  for (const host of [a, b]) await shareFingerprintKeys(host);
-  t.deepEqual(b.key(), b.first);
-  deploy();
-  await shareFingerprintKeys(b);
-  t.deepEqual(b.key(), a.first);
 });
 
 test("a damaged site key is named, and changes no host's", async (t) => {

@@ -1,0 +1,146 @@
+// Passes a usual, clean push in a fraction of the time that Node takes to start. It rejects nothing: whatever it cannot
+// prove clean, for any reason, goes to the hook itself.
+//
+// Usage: fast-path PERMITS DATABASE SHAPES [WATCHED...] <UPDATES
+// It prints "accepted", or nothing, or the stamp of its files if the permit is for another. See hooks/policy/permit.ts.
+#include "git-push.h"
+#include "../../signatures/native/prefilter.h"
+#include <errno.h>
+#include <signal.h>
+
+#define SHA256_DIGITS 64
+#define MOST_INPUT_BYTES (64 * 1024)
+#define MOST_FILE_BYTES (64 * 1024 * 1024)
+// Work that ends without a proof is done again by the hook.
+#define MOST_CONTENT_BYTES (8 * 1024 * 1024)
+// A small object may still be slow to read, at the end of a chain of large deltas.
+#define MOST_SECONDS 1
+
+// zlib's.
+extern unsigned long crc32(unsigned long crc, const uint8_t *bytes, unsigned length);
+
+typedef struct {
+  Store store;
+  Prefilter prefilter;
+  Bytes content, new_refs;
+  long bytes_left;
+} Push;
+
+// Any write, replacement or change of owner or mode moves a file's ctime or its inode.
+static bool stamp_file(const char *path, Bytes *stamp) {
+  struct stat status = {0};
+  int file = open(path, O_RDONLY | O_CLOEXEC);
+  if (file < 0 ? errno != ENOENT : fstat(file, &status) || close(file)) return false;
+  char part[100];
+  return append(stamp, part,
+                sprintf(part, "%jx-%jx-%jx.%lx,", (uintmax_t)status.st_ino, (uintmax_t)status.st_size,
+                        (uintmax_t)status.st_ctim.tv_sec, status.st_ctim.tv_nsec));
+}
+
+// Ends in a zero. Vectorscan checks its own database for decay; the shapes are checked here.
+static bool make_stamp(char **paths, Text shapes, Bytes *stamp) {
+  for (; *paths; paths++) {
+    if (!stamp_file(*paths, stamp)) return false;
+  }
+  char sum[20];
+  return append(stamp, sum, 1 + sprintf(sum, "%lx", crc32(0, shapes.data, shapes.length)));
+}
+
+static bool take_word(Text *text, uint32_t *word) {
+  if (text->length < (long)sizeof *word) return false;
+  memcpy(word, text->data, sizeof *word);
+  *text = past(*text, sizeof *word);
+  return true;
+}
+
+// Leaves the text at the operator's rules.
+static bool is_permit_for(Text *permit, const char *stamp) {
+  uint32_t sum;
+  return take_word(permit, &sum) && sum == crc32(0, permit->data, permit->length) && take(permit, stamp) &&
+         take(permit, "\n");
+}
+
+static bool add_scanner(Prefilter *prefilter, Text database, Text shapes) {
+  Scanner *scanner = &prefilter->scanners[prefilter->count++];
+  return database.length >= SHA256_DIGITS && load_shapes(&scanner->shapes, shapes) &&
+         load_database(scanner, past(database, SHA256_DIGITS));
+}
+
+static bool add_operators_scanner(Prefilter *prefilter, Text rules) {
+  uint32_t length;
+  if (!rules.length) return true;
+  return take_word(&rules, &length) && length < rules.length &&
+         add_scanner(prefilter, (Text){rules.data, length}, past(rules, length));
+}
+
+static bool is_clean_object(Push *push, Id id, int type) {
+  return read_from_store(&push->store, id, &push->content) == type && (push->bytes_left -= push->content.length) >= 0 &&
+         passes_prefilter(&push->prefilter, text_of(&push->content));
+}
+
+static bool is_clean_commit(void *push, Id id, UNUSED Id parent) { return is_clean_object(push, id, COMMIT); }
+
+static bool is_file(Side side) { return side.mode && side.mode != SUBMODULE; }
+
+// What `ObjectScan.addCommits` would scan.
+static bool is_clean_change(void *context, Text path, Side before, Side after) {
+  Push *push = context;
+  if (!is_file(before) && !passes_prefilter(&push->prefilter, path)) return false;
+  return !is_file(after) || (is_file(before) && is_same(before.id, after.id)) || is_clean_object(push, after.id, BLOB);
+}
+
+static bool are_new_ref_names_clean(Push *push, Text input) {
+  Bytes *names = &push->new_refs;
+  for (Update update; take_update(&input, &update);) {
+    if (!is_same(update.old, ABSENT) || is_same(update.new, ABSENT)) continue;
+    if ((names->length && !append(names, "\n", 1)) || !append(names, update.ref.data, update.ref.length)) return false;
+  }
+  return !names->length || passes_prefilter(&push->prefilter, text_of(names));
+}
+
+static bool read_input(Bytes *input) {
+  if (!reserve(input, MOST_INPUT_BYTES)) return false;
+  input->length = fread(input->data, 1, MOST_INPUT_BYTES, stdin);
+  return feof(stdin) && !ferror(stdin);
+}
+
+static bool only_deletes(Text input) {
+  Update update;
+  while (take_update(&input, &update) && is_same(update.new, ABSENT)) {
+    if (!input.length) return true;
+  }
+  return false;
+}
+
+static bool is_clean_push(Push *push) {
+  const char *git_dir = getenv("GIT_DIR"), *quarantine = getenv("GIT_QUARANTINE_PATH");
+  Bytes input = {0};
+  push->bytes_left = MOST_CONTENT_BYTES;
+  if (!read_input(&input)) return false;
+  if (!quarantine) return only_deletes(text_of(&input));
+  return place_store(&push->store, git_dir ? git_dir : ".", quarantine) &&
+         walk_push(&push->store, text_of(&input), (Visitor){is_clean_commit, is_clean_change, push}) &&
+         are_new_ref_names_clean(push, text_of(&input));
+}
+
+int main(int count, char **arguments) {
+  static Push push;
+  signal(SIGALRM, SIG_DFL);
+  alarm(MOST_SECONDS);
+  Bytes permit_file = {0}, database = {0}, shapes = {0}, stamp = {0};
+  if (count < 4 || !read_file(arguments[3], MOST_FILE_BYTES, &shapes) || shapes.length < 2 * SHA256_DIGITS ||
+      !read_file(arguments[2], MOST_FILE_BYTES, &database) || !make_stamp(arguments + 2, text_of(&shapes), &stamp)) {
+    return 1;
+  }
+  // A permit holds code, so each user has its own.
+  Path path;
+  read_file(path_of(path, "%s/%ju/permit", arguments[1], (uintmax_t)geteuid()), MOST_FILE_BYTES, &permit_file);
+  Text permit = text_of(&permit_file);
+  if (!is_permit_for(&permit, (char *)stamp.data)) {
+    puts((char *)stamp.data);
+  } else if (add_scanner(&push.prefilter, text_of(&database), past(text_of(&shapes), 2 * SHA256_DIGITS)) &&
+             add_operators_scanner(&push.prefilter, permit) && is_clean_push(&push)) {
+    puts("accepted");
+  }
+  return 0;
+}

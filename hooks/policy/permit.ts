@@ -1,0 +1,26 @@
+// The fast path (hooks/native/fast-path.c) reads no JSON and computes no SHA-256. It works only under a permit, which says
+// that the hook found the release and the policy whole when their files had a certain stamp. The fast path takes the stamp
+// before the hook reads them, so a change in between leaves a permit that fits nothing.
+import { replaceFile } from '../files.ts';
+import { anchorTable, bytesOfWords } from '../../signatures/prefilter.ts';
+import type { OperatorRules } from './formats.ts';
+
+/** A CRC-32 of the rest, the stamp's line, and for the operator's rules their database's length, it, and their shapes. */
+function permitFor(stamp: string, own: OperatorRules | undefined): Buffer {
+  const parts: Buffer[] = [Buffer.from(`${stamp}\n`)];
+  if (own?.pack.rules.length) {
+    const database = Buffer.from(own.database, 'base64');
+    parts.push(bytesOfWords([database.length]), database, bytesOfWords(anchorTable(own.pack)));
+  }
+  const body = Buffer.concat(parts);
+  return Buffer.concat([bytesOfWords([process.getBuiltinModule('node:zlib').crc32(body)]), body]);
+}
+
+/** Never throws: without a permit, pushes only take longer. */
+export function writePermit(path: string, stamp: string, own: OperatorRules | undefined): void {
+  try {
+    replaceFile(path, permitFor(stamp, own), 0o600);
+  } catch {
+    // The disk is full, or the folder is not ours to write.
+  }
+}

@@ -1,0 +1,54 @@
+// For addresses that the operator chose, to which the rule for users' addresses does not apply.
+
+/** Its message never holds the address, which may hold a password. */
+export class DownloadError extends Error {}
+
+export interface Download {
+  maxBytes: number;
+  timeoutMs: number;
+  authorization?: string;
+  signal?: AbortSignal;
+  /** Told the address after any redirects, and the announced length or 0. */
+  onAnswer?: (url: string, totalBytes: number) => void;
+}
+
+/** The body, through the proxy that the environment names. */
+export async function* download(address: string, options: Download): AsyncGenerator<Uint8Array, void> {
+  const { maxBytes, timeoutMs, signal, onAnswer } = options;
+  const url = URL.parse(address);
+  if (!url) throw new DownloadError('it is no valid address');
+  const login = url.username && Buffer.from(decodeURIComponent(`${url.username}:${url.password}`)).toString('base64');
+  const authorization = login ? `Basic ${login}` : options.authorization;
+  url.username = url.password = '';
+  const requireSize = (bytes: number): void => {
+    const limit = maxBytes < 2 ** 30 ? `${maxBytes / 2 ** 20} MiB` : `${maxBytes / 2 ** 30} GiB`;
+    if (bytes > maxBytes) throw new DownloadError(`it is larger than ${limit}`);
+  };
+  // Slow to load, and most commands download nothing.
+  const { EnvHttpProxyAgent, fetch } = await import('undici');
+  const dispatcher = new EnvHttpProxyAgent();
+  try {
+    const deadline = AbortSignal.any([AbortSignal.timeout(timeoutMs), ...(signal ? [signal] : [])]);
+    const response = await fetch(url, {
+      headers: authorization ? { authorization } : {},
+      dispatcher,
+      signal: deadline,
+    });
+    if (!response.ok) throw new DownloadError(`the server answered ${response.status}`);
+    const totalBytes = Number(response.headers.get('content-length'));
+    requireSize(totalBytes);
+    onAnswer?.(response.url, totalBytes);
+    let size = 0;
+    for await (const piece of (response.body ?? []) as AsyncIterable<Uint8Array>) {
+      requireSize((size += piece.length));
+      yield piece;
+    }
+  } catch (error) {
+    signal?.throwIfAborted();
+    if (error instanceof DownloadError) throw error;
+    const { cause, name } = error as Error & { cause?: { code?: string } };
+    throw new DownloadError(`the download failed (${cause?.code ?? name})`);
+  } finally {
+    await dispatcher.destroy();
+  }
+}

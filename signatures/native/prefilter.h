@@ -1,0 +1,60 @@
+// The prefilter proves that the scanner would find nothing in some content. It never reports a finding: whatever it
+// cannot prove, for any reason, is scanned in full.
+#pragma once
+#include "bytes.h"
+#include <hs_runtime.h>
+
+// As in signatures/rule.ts and signatures/limits.ts.
+#define CONTEXT_LENGTH 512
+#define BASE64_DEPTH 4
+// The pinned pack's and the operator's.
+#define MOST_SCANNERS 2
+
+// What signatures/shapes.ts writes: the length of the longest anchor, an Anchor for each expression, and then the shapes.
+// A shape is the index of a word, and 0 matches anything.
+typedef struct {
+  uint32_t *words;
+  long count;
+} Shapes;
+
+typedef struct {
+  uint32_t reach, max_length, shape, near_shape;
+  // Every match has this many bytes of this class in a row, which start at most so far into it.
+  uint32_t value_length, value_class, value_lead;
+} Anchor;
+
+typedef struct {
+  hs_database_t *database;
+  hs_scratch_t *scratch;
+  Shapes shapes;
+} Scanner;
+
+// For one thread at a time.
+typedef struct {
+  Scanner scanners[MOST_SCANNERS];
+  uint32_t count;
+  // What is left of the steps that one file may take.
+  long fuel;
+} Prefilter;
+
+// shapes.c: takes a copy, which is aligned.
+bool load_shapes(Shapes *shapes, Text bytes);
+// NULL if the shapes are too short to be those of that database.
+const Anchor *anchor_of(Shapes shapes, uint32_t id);
+// False only if the anchor, ending anywhere in that range, belongs to no match. True once fuel has run out.
+bool anchor_may_match(Shapes shapes, uint32_t id, Text text, long first_end, long last_end, long *fuel);
+
+// views.c: each adds to an empty view what its namesake in signatures/decoders/ gives. False when memory ran out.
+bool narrow_utf16(Text text, Bytes *view);
+bool unescape_text(Text text, Bytes *view, bool *may_hold_more);
+bool decode_base64(Text text, Bytes *view, bool *holds_archive);
+bool is_archive(Text text);
+
+// prefilter.c: false when the database is damaged, or was made for another version or processor.
+bool load_database(Scanner *scanner, Text database);
+// True only if a scan of this whole file would give no match and no notice.
+bool passes_prefilter(Prefilter *prefilter, Text text);
+// Comes first for each file. True if it is an archive, or anything that it decodes to may hold a match.
+bool may_hide_match(Prefilter *prefilter, Text text);
+// Whether an anchor within `part` may belong to a match. Raises `longest` to the longest match of every anchor there.
+bool may_hold_match(Prefilter *prefilter, Text text, Span part, long *longest);
