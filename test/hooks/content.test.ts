@@ -166,12 +166,17 @@ test('lets a warning through with a notice and an event, once', async (t) => {
 test('names the member of an archive, and a file that is nested too deep to open', async (t) => {
   const repo = await protectedRepository();
   const value = sampleToken();
-  await repo.commit({ 'deep.gz': Array.from({ length: 7 }).reduce((bytes) => gzipSync(bytes), Buffer.from('hello')) });
+  await repo.commit({ 'deep.gz': Array.from({ length: 11 }).reduce((bytes) => gzipSync(bytes), Buffer.from('hello')) });
   const deep = await repo.push();
-  assertAccepted(t, deep);
-  t.regex(deep.output, /could not look inside 1 file[^]*deep\.gz: nested deeper/);
-  t.like(repo.events()[0], { type: 'unscanned', files: [{ path: 'deep.gz', reason: 'too-deep' }] });
+  t.not(deep.code, 0);
+  t.regex(deep.output, /could not be scanned[^]*deep\.gz: nested deeper/);
+  t.like(
+    repo.events().find(({ type }) => type === 'unscanned'),
+    { files: [{ path: 'deep.gz', reason: 'too-deep' }] },
+  );
 
+  await repo.git('rm', '--quiet', 'deep.gz');
+  await repo.git('commit', '--quiet', '--amend', '--allow-empty', '--no-edit');
   repo.write({ 'conf/a.env': `\n${value}` });
   await mustRun('tar', ['--remove-files', '-czf', 'conf.tgz', 'conf'], { cwd: repo.work });
   await repo.commit({});

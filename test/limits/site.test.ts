@@ -10,9 +10,13 @@ import { FORGE_CALLBACK_PATH } from '../../control-plane/identity/sign-in/forge.
 import { orgWithRepository, rejectedEvent, writeToSpool } from '../control-plane/push-protection/push-support.ts';
 import { postEvent } from '../support/intake.ts';
 import { registryCall } from '../support/registry.ts';
+import { scratchFolder } from '../support/scratch.ts';
 import { withSites } from '../support/site.ts';
 
-const { onSqlite } = await withSites(ava);
+const { onSqlite } = await withSites(ava, {
+  // Enforcing image_malware needs the setting. Each upload here is refused before it would be asked.
+  env: { FORGEWARD_CLAMD: `${scratchFolder()}/clamd.socket` },
+});
 
 const times = (length, make) => Array.from({ length }, (_, index) => make(index));
 const sha256 = () => randomBytes(32).toString('hex');

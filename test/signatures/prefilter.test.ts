@@ -104,7 +104,15 @@ test('the prefilter passes no archive, and no base64 that is nested too deep', (
   const padding = '.'.repeat(257);
   const starts = ['\x1f\x8b\x08', 'PK\x03\x04', '\xfd7zXZ\0', '\x28\xb5\x2f\xfd', 'BZh91AY&SY', '7z\xbc\xaf\x27\x1c'];
   starts.push(
-    'Rar!\x1a\x07',
+    ...[
+      'Rar!\x1a\x07\0',
+      'Rar!\x1a\x07\x01',
+      '# v2 git bundle\n',
+      '# v3 git bundle\n',
+      'PACK\0\0\0\x02',
+      '\x50\x2a\x4d\x18',
+    ],
+    ...['!<arch>\ndebian', '\xed\xab\xee\xdb', 'MSCF\0\0\0\0', '\x04\x22\x4d\x18', 'LZIP\x01'],
     `${padding}ustar\0`,
     `${padding}ustar  \0`,
     `#!/bin/sh${padding.repeat(100)}\nPK\x03\x04`,

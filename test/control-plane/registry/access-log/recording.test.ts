@@ -201,7 +201,8 @@ onBoth('capitals are logged as they were published, and filters ignore them', as
 
 onSqlite('an npm upload is logged as the package in its body, whatever its path says', async (t, site) => {
   const org = await site.createOrg();
-  const document = { versions: { one: { readme: `"${'x'.repeat(200_000)}\\`, name: 'real', version: '2.0.0' } } };
+  const versions = { one: { readme: `"${'x'.repeat(200_000)}\\`, name: 'real', version: '2.0.0' } };
+  const document = { versions, _attachments: { 'real.tgz': { data: '' } } };
   await registryCall(site, org.owner, 'PUT', `/api/packages/${org.slug}/npm/claimed`, JSON.stringify(document));
   t.like(await newest(org), { action: 'upload', package: { name: 'real', version: '2.0.0' }, http: { status: 400 } });
 });
