@@ -13,6 +13,11 @@ groups:
         labels: { severity: critical }
         annotations: { summary: Pushes over SSH are not checked. Run "forgeward install". }
 
+      - alert: ForgewardFastPathCrashed
+        expr: forgeward_hook_fast_path_crashes > 0
+        labels: { severity: warning }
+        annotations: { summary: A push crashed the fast path and was scanned in full. Run "forgeward doctor". }
+
       - alert: ForgewardDependencyDown
         expr: forgeward_dependency_up == 0
         for: 2m
