@@ -8,6 +8,18 @@ import { LEASE_MS } from './lease.ts';
 
 export type Job = RowOf<typeof jobs>;
 
+/** Which of these have a job that is due or abandoned. One query, since an idle worker asks this every second. */
+export async function kindsWithWork({ db, clock }: Services, kinds: JobKind[]): Promise<Set<JobKind>> {
+  const due = "status IN ('waiting', 'running') AND due_at_ms <= :now";
+  const columns = kinds.map((_, at) => `EXISTS (SELECT 1 FROM jobs WHERE kind = :kind${at} AND ${due}) AS kind${at}`);
+  const names = Object.fromEntries(kinds.map(({ name }, at) => [`kind${at}`, name]));
+  const [row] = await db.select<Record<string, number>>(`SELECT ${columns.join()}`, {
+    ...names,
+    now: clock.now().getTime(),
+  });
+  return new Set(kinds.filter((_, at) => Number(row![`kind${at}`])));
+}
+
 /** Takes up to `count` due jobs, oldest first. `ownIds` are running in this process, whatever their leases say. */
 export async function claimJobs(services: Services, kind: JobKind, count: number, ownIds: number[]): Promise<Job[]> {
   const { db, clock } = services;

@@ -5,7 +5,7 @@ import { SECOND_MS } from '../core/clock.ts';
 import { coalesce } from '../core/coalesce.ts';
 import type { Services } from '../services.ts';
 import { attemptJob } from './attempt.ts';
-import { claimJobs } from './claim.ts';
+import { claimJobs, kindsWithWork } from './claim.ts';
 import type { JobKind } from './kind.ts';
 import { arrivals } from './queue.ts';
 
@@ -26,7 +26,11 @@ export function startWorker(services: Services, kinds: JobKind[]): Worker {
   const stopping = new AbortController();
   setMaxListeners(0, stopping.signal);
   const lanes = kinds.map((kind) => new Lane(services, kind, stopping.signal));
-  const stopPolling = every(POLL_MS, () => lanes.forEach((lane) => lane.wake()));
+  const stopPolling = every(POLL_MS, async () => {
+    // If the database cannot say, each lane meets the fault and logs it.
+    const busy = await kindsWithWork(services, kinds).catch(() => new Set(kinds));
+    for (const lane of lanes) if (busy.has(lane.kind)) lane.wake();
+  });
   const progress = (): number => lanes.reduce((sum, lane) => sum + lane.ended, 0);
   const settle = (): Promise<unknown> => Promise.all(lanes.map((lane) => lane.settle()));
 

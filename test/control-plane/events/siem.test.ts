@@ -6,7 +6,6 @@ import { DAY_MS, HOUR_MS, SECOND_MS } from '../../../control-plane/platform/core
 import { column, table } from '../../../control-plane/platform/database/table.ts';
 import { siemEndpoints } from '../../../control-plane/events/tables.ts';
 import { expectSiemEvents } from '../../../control-plane/events/siem/forwarding.ts';
-import { SOURCES } from '../../../control-plane/events/siem/sources.ts';
 import { startSite, withSites } from '../../support/site.ts';
 import { ALLOWING_LOOPBACK, orgWithEndpoint, SAML, SECRET } from './siem-support.ts';
 
@@ -169,8 +168,9 @@ onBoth(
     };
     const sites = [site, await replicaOf(t, site)];
     await site.services.db.of(visits).model.sync();
-    SOURCES.push(source);
-    t.teardown(() => SOURCES.pop());
+    // Both sites have the same list.
+    site.services.features.push({ name: 'Visits', siemSource: source });
+    t.teardown(() => site.services.features.pop());
     const { org, receiver, change, after } = await orgWithEndpoint(t, site, {
       format: 'ndjson',
       action_prefixes: ['visit'],

@@ -44,7 +44,7 @@ test.serial('a lease is renewed while the work runs, and losing it aborts the wo
     const seen = [];
     while (stillHeld.length > 0) {
       mock.timers.tick(LEASE_MS / 4);
-      await Promise.resolve();
+      await new Promise(setImmediate);
       seen.push(signal.aborted);
     }
     return seen;
