@@ -16,7 +16,7 @@ export const ALL_OK = { write: OK, read: OK, event: OK, download: OK, cleanPush:
 
 const PAUSE_MS = { write: 50, read: 50, event: 50, download: 50, cleanPush: 600, leak: 600 };
 /** A use also rests this many times as long as it took, so that a busy machine can still work off a backlog. */
-const REST = 3;
+const REST = 8;
 
 /** `OK` for the wanted status, the reason given by a 503 with Retry-After, and otherwise what is wrong. */
 function outcomeOf({ status, headers, body }, wanted) {

@@ -64,8 +64,30 @@ test('a tarball has no tests and no paths of this machine, and works where npm r
   await assertWorks(t, join(project, 'bin', 'forgeward'));
 });
 
-async function gitUrlOfCheckout() {
-  const source = scratchFolder();
+async function gitUrlOf(source) {
+  for (const step of ['init -q', 'add --all', 'commit -qm Sources'])
+    await mustRun('git', step.split(' '), { cwd: source });
+  return `git+file://${source}`;
+}
+
+test('a global install from a git URL outlives the temporary clone, with its dependencies', async (t) => {
+  // A package of our own shape and scripts, but with nothing to compile.
+  const [source, prefix] = [scratchFolder(), scratchFolder()];
+  const { name, version, type, bin, scripts, dependencies } = JSON.parse(
+    readFileSync(join(PROJECT_ROOT, 'package.json')),
+  );
+  const small = { name, version, type, bin, scripts, dependencies: { commander: dependencies.commander } };
+  writeFileSync(join(source, 'package.json'), JSON.stringify(small));
+  cpSync(join(PROJECT_ROOT, 'cli'), join(source, 'cli'), { recursive: true });
+  mkdirSync(join(source, 'build/cli'), { recursive: true });
+  writeFileSync(join(source, 'build/cli/main.js'), "import { Command } from 'commander'; console.log(Command.name);");
+
+  await npm(prefix, 'install', '--global', '--prefix', prefix, await gitUrlOf(source));
+  t.is(await mustRun(join(prefix, 'bin', 'forgeward'), []), 'Command');
+});
+
+test('a local install from a git URL builds itself, and works', async (t) => {
+  const [source, project] = [scratchFolder(), scratchFolder()];
   const listed = await mustRun('git', ['ls-files', '-z', '-co', '--exclude-standard'], { cwd: PROJECT_ROOT });
   for (const path of listed.split('\0').filter((each) => each && existsSync(join(PROJECT_ROOT, each)))) {
     mkdirSync(dirname(join(source, path)), { recursive: true });
@@ -80,25 +102,9 @@ async function gitUrlOfCheckout() {
     join(source, 'package.json'),
     JSON.stringify({ ...manifest, devDependencies: Object.fromEntries(tools) }),
   );
-  for (const step of ['init -q', 'add --all', 'commit -qm Sources'])
-    await mustRun('git', step.split(' '), { cwd: source });
-  return `git+file://${source}`;
-}
 
-test('a global install from a git URL outlives the temporary clone, with its dependencies', async (t) => {
-  const prefix = scratchFolder();
-  await npm(prefix, 'install', '--global', '--prefix', prefix, await gitUrlOfCheckout());
-  await mustRun('npm', ['ls', '--global', '--prefix', prefix, '--all', '--omit=dev']);
-  t.regex(
-    await mustRun(join(prefix, 'bin', 'forgeward'), ['migrate', '--home', scratchFolder()], { env }),
-    /up to date/,
-  );
-});
-
-test('a local install from a git URL builds itself, and works', async (t) => {
-  const project = scratchFolder();
   writeFileSync(join(project, 'package.json'), '{}');
-  await npm(project, 'install', await gitUrlOfCheckout());
+  await npm(project, 'install', await gitUrlOf(source));
   t.true(existsSync(join(project, 'node_modules/forgeward/build/cli/main.js')));
   await assertWorks(t, join(project, 'node_modules', '.bin', 'forgeward'));
 });

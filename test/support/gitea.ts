@@ -1,6 +1,9 @@
-import { cpSync, existsSync, mkdirSync, renameSync, statSync, writeFileSync } from 'node:fs';
+import { createPrivateKey } from 'node:crypto';
+import { cpSync, existsSync, mkdirSync, readFileSync, renameSync, statSync, writeFileSync } from 'node:fs';
 import { tmpdir, userInfo } from 'node:os';
 import { dirname, join } from 'node:path';
+import Sqlite from 'better-sqlite3';
+import { SignJWT } from 'jose';
 import { ForgeApi } from '../../plugin/api.ts';
 import { unprivilegedAccount } from '../../plugin/host/accounts.ts';
 import { startLocalGitea } from '../../plugin/local/gitea.ts';
@@ -8,6 +11,8 @@ import { getProgram } from '../../plugin/programs/get.ts';
 import { GITEA } from './programs.ts';
 import { forgeward, mustRun, run } from './run.ts';
 import { scratchFolder } from './scratch.ts';
+
+const QUICK_PASSWORDS = { security: { PASSWORD_HASH_ALGO: 'pbkdf2$1$32' } };
 
 /** A new working repository whose `origin` is `url`. */
 export async function workingCopy(url, env = {}) {
@@ -28,12 +33,30 @@ export async function workingCopy(url, env = {}) {
   return { path, git, commit, push };
 }
 
+/** An OAuth grant of everything to the administrator, for `quickTokenOf`. */
+function addGrant(workPath) {
+  const database = new Sqlite(join(workPath, 'data', 'gitea.db'));
+  database.exec("INSERT INTO oauth2_grant (id, user_id, application_id, counter, scope) VALUES (1, 1, 0, 1, '')");
+  database.close();
+}
+
+/** Gitea hashes a personal token for 10 ms at every request, which would be a tenth of all that the tests compute. */
+function quickTokenOf(workPath) {
+  const key = createPrivateKey(readFileSync(join(workPath, 'data', 'jwt', 'private.pem')));
+  return new SignJWT({ gnt: 1, tt: 0 })
+    .setProtectedHeader({ alg: 'RS256' })
+    .setIssuedAt()
+    .setExpirationTime('1d')
+    .sign(key);
+}
+
 /** Making the database and its administrator takes seconds, so it is done once on a machine and then copied. */
 async function copyNewGitea(program, folder) {
-  let template = join(tmpdir(), `forgeward-gitea-${statSync(program).size}-${userInfo().username}`);
+  let template = join(tmpdir(), `forgeward-gitea-2-${statSync(program).size}-${userInfo().username}`);
   if (!existsSync(join(template, 'admin.json'))) {
     const fresh = join(scratchFolder(), 'gitea');
-    await (await startLocalGitea({ program, folder: fresh })).stop();
+    await (await startLocalGitea({ program, folder: fresh, settings: QUICK_PASSWORDS })).stop();
+    addGrant(join(fresh, 'work'));
     try {
       renameSync(fresh, template);
     } catch {
@@ -50,18 +73,21 @@ async function copyNewGitea(program, folder) {
 
 /**
  * A real Gitea with a site administrator and the organisation `acme`, not yet protected. Options are `port`, `sshPort`
- * (0 for any) and `settings` (app.ini keys by section). Call `stop()` when done. To skip where there is no Gitea:
+ * (0 for any), `settings` (app.ini keys by section) and `isQuick`, which no benchmark may set.
+ * Call `stop()` when done. To skip where there is no Gitea:
  *
  *     const { test } = await needingPrograms(ava, GITEA);
  */
 export async function startGitea(options = {}) {
   const scratch = scratchFolder();
   const program = await getProgram(GITEA);
-  const start = (more) => startLocalGitea({ program, folder: join(scratch, 'gitea'), ...options, ...more });
+  const settings = { ...options.settings, security: { ...QUICK_PASSWORDS.security, ...options.settings?.security } };
+  const start = (more) => startLocalGitea({ program, folder: join(scratch, 'gitea'), ...options, settings, ...more });
   await copyNewGitea(program, join(scratch, 'gitea'));
   let server = await start();
   const { url, admin, workPath, appIni } = server;
-  const api = new ForgeApi(url, admin.token);
+  const serviceToken = options.isQuick ? await quickTokenOf(workPath) : admin.token;
+  const api = new ForgeApi(url, serviceToken);
   await api.call('POST', '/orgs', { username: 'acme' });
 
   const home = join(scratch, 'home');
@@ -69,6 +95,7 @@ export async function startGitea(options = {}) {
   return {
     ...server,
     api,
+    serviceToken,
     home,
     gitHome: join(workPath, 'data', 'home'),
     cloneUrl,

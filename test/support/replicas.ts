@@ -67,7 +67,7 @@ export async function newReplica(gitea, settings) {
  */
 export async function startReplicas({ env = {}, envOf = async (_name) => ({}), mysqlOptions = [] } = {}) {
   const [gitea, mysql, valkey, port] = await Promise.all([
-    startGitea({ settings: { webhook: { ALLOWED_HOST_LIST: INTAKE_LOOPBACK } } }),
+    startGitea({ isQuick: true, settings: { webhook: { ALLOWED_HOST_LIST: INTAKE_LOOPBACK } } }),
     startMysql(...mysqlOptions),
     startValkey(),
     freePort(),
@@ -76,7 +76,7 @@ export async function startReplicas({ env = {}, envOf = async (_name) => ({}), m
   const settings = {
     FORGEWARD_ROOT_URL: `http://127.0.0.1:${port}`,
     FORGEWARD_FORGE_URL: gitea.url,
-    FORGEWARD_FORGE_TOKEN: gitea.admin.token,
+    FORGEWARD_FORGE_TOKEN: gitea.serviceToken,
     FORGEWARD_DATABASE_URL: databaseUrl,
     FORGEWARD_VALKEY_URL: valkey.url,
     FORGEWARD_SHARED_DIR: sharedDir,

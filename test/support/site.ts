@@ -67,7 +67,7 @@ export async function startSite(gitea, { env: extra = {}, home = scratchFolder()
   const env = {
     FORGEWARD_LISTEN: `127.0.0.1:${await freePort()}`,
     FORGEWARD_FORGE_URL: gitea.url,
-    FORGEWARD_FORGE_TOKEN: gitea.admin.token,
+    FORGEWARD_FORGE_TOKEN: gitea.serviceToken,
     FORGEWARD_READS_PER_MINUTE: '100000',
     FORGEWARD_WRITES_PER_MINUTE: '100000',
     ...extra,
@@ -168,7 +168,7 @@ export async function withSites(ava, options = {}) {
     return () => (running ??= start().then((server) => (started.unshift(server), server)));
   };
   const gitea = lazily(() =>
-    startGitea({ ...options.gitea, settings: { ...ALLOWING_INTAKE, ...options.gitea?.settings } }),
+    startGitea({ isQuick: true, ...options.gitea, settings: { ...ALLOWING_INTAKE, ...options.gitea?.settings } }),
   );
   const mysql = lazily(startMysql);
   const sqliteSite = lazily(async () => startSite(await gitea(), options));

@@ -14,30 +14,16 @@ export function migrate(database: Database, migrations = MIGRATIONS): Promise<st
   return exclusively(database, async () => {
     await ensureTable(database, appliedMigrations);
     const applied = database.of(appliedMigrations);
-    const executed = async (): Promise<string[]> => (await applied.findAll({})).map(({ name }) => name);
-    const done = await executed();
+    const done = (await applied.findAll({})).map(({ name }) => name);
     const unknown = done.find((name) => !migrations.some((migration) => migration.name === name));
     if (unknown) throw new LoggableError(`the database is from a newer Forgeward (it has the migration ${unknown})`);
-    if (done.length === migrations.length) return [];
-
-    // Slow to load, and most commands find nothing to apply.
-    const { Umzug } = await import('umzug');
-    const umzug = new Umzug({
-      logger: undefined,
-      migrations: migrations.map((migration) => ({
-        name: migration.name,
-        async up() {
-          for (const each of migration.tables) await ensureTable(database, each);
-          await migration.data?.(database);
-        },
-      })),
-      storage: {
-        executed,
-        logMigration: ({ name }) => applied.createAll([{ name, applied_at: new Date() }]),
-        unlogMigration: () => Promise.reject(new Error('migrations only go forwards')),
-      },
-    });
-    return (await umzug.up()).map(({ name }) => name);
+    const missing = migrations.filter(({ name }) => !done.includes(name));
+    for (const { name, tables, data } of missing) {
+      for (const each of tables) await ensureTable(database, each);
+      await data?.(database);
+      await applied.createAll([{ name, applied_at: new Date() }]);
+    }
+    return missing.map(({ name }) => name);
   });
 }
 

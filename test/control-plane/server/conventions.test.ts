@@ -217,7 +217,7 @@ test.serial('the log holds no token, login or client address', async (t) => {
 
   const log = site.logLines.join('');
   t.regex(log, /get \/faults\/\{login\}/);
-  for (const secret of [user.api.token, unknown.token, site.gitea.admin.token, user.login, '203.0.113.77']) {
+  for (const secret of [user.api.token, unknown.token, site.gitea.serviceToken, user.login, '203.0.113.77']) {
     t.false(log.includes(secret));
   }
 });

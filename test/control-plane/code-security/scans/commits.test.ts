@@ -72,7 +72,7 @@ onMysql('what cannot be told is never clean, and what no event announced is foun
   await reconcile(site);
   t.not((await findingsOf(org, 'deps'))[0].cleared_at, null);
   t.deepEqual(readdirSync(join(site.home, 'scratch')), []);
-  t.false(site.logLines.join().includes(site.gitea.admin.token));
+  t.false(site.logLines.join().includes(site.gitea.serviceToken));
 });
 
 onSqlite(

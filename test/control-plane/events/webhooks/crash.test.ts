@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { setTimeout as sleep } from 'node:timers/promises';
 import ava from 'ava';
 import { loadSettings } from '../../../../cli/settings.ts';
 import { jobs } from '../../../../control-plane/platform/tables.ts';
@@ -54,7 +55,7 @@ async function losesNothing(t, workerCount, env) {
       const status = await postEvent({ keyring, settings }, 'issues', payloadOf(org), {
         'x-gitea-delivery': uuid,
       }).catch(() => 0);
-      if (status !== 202) interrupted++;
+      if (status !== 202) await sleep(50, interrupted++);
       else if (KILLS_AT.includes(acknowledged.push(uuid))) workers[at] = killAndRestart(workers[at]);
     }
   };
