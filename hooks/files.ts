@@ -22,7 +22,8 @@ export function replaceFile(path: string, content: string | Buffer, mode = POLIC
     }
     publish(staged, path);
   } finally {
-    fs.rmSync(staged, { force: true });
+    // `rmSync` would cost the hook the loading of a module.
+    if (fs.existsSync(staged)) fs.unlinkSync(staged);
   }
 }
 

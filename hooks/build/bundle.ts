@@ -43,7 +43,8 @@ const librariesAsText: Plugin = {
 writeFileSync(inFolder(BUNDLE_FILE), await bundle(inFolder('start.js')));
 const unpacker = await bundle(fileURLToPath(new URL(`../../signatures/archives/${UNPACKER_FILE}`, import.meta.url)));
 writeFileSync(inFolder(UNPACKER_FILE), unpacker.replace(SEVEN_ZIP, './7zz.wasm'));
-const program = await bundle(inFolder('main.js'), [librariesAsText]);
+// Wrapped here, to spare each start a copy of it.
+const program = `(function (require) {${await bundle(inFolder('main.js'), [librariesAsText])}\n})`;
 if (readIfBuilt(PROGRAM_FILE)?.toString() !== program) {
   // V8 knows a cache's source by its length alone, so an old cache must never lie beside a new program.
   rmSync(inFolder(CODE_CACHE_FILE), { force: true });
