@@ -7,5 +7,5 @@ export interface Migration {
   /** Each is created, or given the columns and indexes that it lacks. */
   tables: Table[];
   /** Changes to stored data. MySQL cannot roll a change of schema back, so this must be safe to run twice. */
-  data?(database: Database): Promise<void>;
+  data?: (database: Database) => Promise<void>;
 }
