@@ -34,11 +34,11 @@ export async function checkPush(
     if (!updates.length) return NOTHING_FOUND;
     policy = loadPolicy(config, repository);
     const { overrides } = policy;
-    const rules = openRuleSet(config.release, config.pin, policy.operatorRules);
     const stamp = process.env[STAMP_VARIABLE];
-    // The addon has the fast path's code, and would crash on the same push.
-    const prefilter = stamp === CRASHED ? undefined : rules.prefilter;
     if (stamp === CRASHED) countCrash(hookPaths(config.home).spool);
+    // The addon has the fast path's code, and would crash on the same push.
+    const rules = openRuleSet(config.release, config.pin, policy.operatorRules, { withPrefilter: stamp !== CRASHED });
+    const { prefilter } = rules;
     if (stamp && prefilter) writePermit(hookPaths(config.home).permit, stamp, policy.operatorRules);
     const scan = await scanPush(updates, {
       scanner: rules.scanner,

@@ -40,6 +40,7 @@ export async function redeemCode(api: ForgeApi, grant: Record<string, string>): 
   try {
     const { body } = await api.withoutToken('/login/oauth/access_token', {
       method: 'POST',
+      timeoutMs: 30_000,
       headers: { 'content-type': 'application/x-www-form-urlencoded' },
       body: String(new URLSearchParams({ grant_type: 'authorization_code', ...grant })),
     });

@@ -27,7 +27,7 @@ export function sha256(content: Buffer | string, key?: Buffer): string {
   const bytes = typeof content === 'string' ? Buffer.from(content) : content;
   try {
     const addon = loadedAddon();
-    if (addon) return addon.sha256(bytes, key).toString('hex');
+    if (addon) return (key ? addon.hmacSha256(key, bytes) : addon.sha256(bytes)).toString('hex');
   } catch {
     // This Node does not export it.
   }

@@ -44,10 +44,11 @@ export function inspectHook(home: string, settings: HookSettings): HookInspectio
     problems.push(`${paths.launcher} is not executable: ${REINSTALL}`);
   if (!existsSync(node)) problems.push(`the hook's Node, ${node}, is gone: ${REINSTALL}`);
   const name = basename(config.release);
-  if (releaseName(deployedRelease(config.release)) !== name) {
+  // Another build may have other files, so only its test push can show that it works.
+  const isThisBuild = releaseName(builtRelease(buildInHome(home))) === name;
+  if (!isThisBuild) warnings.push(`the installed hook is from another build: ${REINSTALL}`);
+  else if (releaseName(deployedRelease(config.release)) !== name) {
     problems.push(`the hook's files in ${config.release} are damaged: ${REINSTALL}`);
-  } else if (releaseName(builtRelease(buildInHome(home))) !== name) {
-    warnings.push(`the installed hook is from another build: ${REINSTALL}`);
   }
   if (Object.entries(settings).some(([key, value]) => Reflect.get(config, key) !== value)) {
     warnings.push(`the hook's settings have changed since it was installed: ${REINSTALL}`);
@@ -60,7 +61,7 @@ export function inspectHook(home: string, settings: HookSettings): HookInspectio
   const engines = attempt(config.release, () => openRuleSet(config.release, config.pin, ownRules).scanner.engines);
   const engine = engines && (engines.every((each) => each.name === 'vectorscan') ? 'vectorscan' : 'portable');
   // Without arguments it exits 1. One that cannot be loaded ends otherwise.
-  if (engine === 'vectorscan' && spawnSync(join(config.release, PACK_FILES.fastPath)).status !== 1) {
+  if (isThisBuild && engine === 'vectorscan' && spawnSync(join(config.release, PACK_FILES.fastPath)).status !== 1) {
     warnings.push(
       "the hook's fast path is missing or cannot run, so small pushes are slower: it needs zlib (libz.so.1)",
     );

@@ -5,6 +5,7 @@ NAPI_MODULE_INIT() {
       {.utf8name = "open", .method = open_scanner},
       {.utf8name = "scan", .method = scan},
       {.utf8name = "sha256", .method = sha256},
+      {.utf8name = "hmacSha256", .method = hmac_sha256},
       {.utf8name = "setShapes", .method = set_shapes},
       {.utf8name = "isClean", .method = is_clean},
       {.utf8name = "viewsOf", .method = views_of},

@@ -14,7 +14,12 @@ export interface RuleSet {
   actionOf: (rule: CompiledRule) => RuleAction;
 }
 
-export function openRuleSet(packFolder: string, pin: PackPin, own: OperatorRules | undefined): RuleSet {
+export function openRuleSet(
+  packFolder: string,
+  pin: PackPin,
+  own: OperatorRules | undefined,
+  { withPrefilter = true } = {},
+): RuleSet {
   try {
     const engines = [openPack(packFolder, pin).engine];
     if (own?.pack.rules.length) {
@@ -31,7 +36,7 @@ export function openRuleSet(packFolder: string, pin: PackPin, own: OperatorRules
     }));
     return {
       scanner: new Scanner(switchedOn),
-      prefilter: openPrefilter(packFolder, pin, engines, own?.pack),
+      prefilter: withPrefilter ? openPrefilter(packFolder, pin, engines, own?.pack) : undefined,
       actionOf,
     };
   } catch (error) {

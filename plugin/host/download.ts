@@ -1,7 +1,10 @@
 // For addresses that the operator chose, to which the rule for users' addresses does not apply.
 
 /** Its message never holds the address, which may hold a password. */
-export class DownloadError extends Error {}
+export class DownloadError extends Error {
+  /** The connection failed, where another try may not. */
+  mayPass = false;
+}
 
 export interface Download {
   maxBytes: number;
@@ -26,9 +29,17 @@ export async function* download(address: string, options: Download): AsyncGenera
   };
   // Slow to load, and most commands download nothing.
   const { EnvHttpProxyAgent, fetch } = await import('undici');
-  const dispatcher = new EnvHttpProxyAgent();
+  let dispatcher: InstanceType<typeof EnvHttpProxyAgent>;
   try {
-    const deadline = AbortSignal.any([AbortSignal.timeout(timeoutMs), ...(signal ? [signal] : [])]);
+    dispatcher = new EnvHttpProxyAgent();
+  } catch {
+    throw new DownloadError('HTTPS_PROXY or HTTP_PROXY is no address of an HTTP proxy');
+  }
+  // Inside `AbortSignal.any`, an `AbortSignal.timeout` can be collected before it fires.
+  const late = new AbortController();
+  const timer = setTimeout(() => late.abort(new DownloadError(`it took more than ${timeoutMs / 1000} s`)), timeoutMs);
+  try {
+    const deadline = AbortSignal.any([late.signal, ...(signal ? [signal] : [])]);
     const response = await fetch(url, {
       headers: authorization ? { authorization } : {},
       dispatcher,
@@ -45,10 +56,12 @@ export async function* download(address: string, options: Download): AsyncGenera
     }
   } catch (error) {
     signal?.throwIfAborted();
+    late.signal.throwIfAborted();
     if (error instanceof DownloadError) throw error;
     const { cause, name } = error as Error & { cause?: { code?: string } };
-    throw new DownloadError(`the download failed (${cause?.code ?? name})`);
+    throw Object.assign(new DownloadError(`the download failed (${cause?.code ?? name})`), { mayPass: true });
   } finally {
+    clearTimeout(timer);
     await dispatcher.destroy();
   }
 }

@@ -6,8 +6,8 @@ export interface Addon {
   open(database: Buffer): NativeScanner;
   /** Triples of an expression's id and the first and last end offsets in a cluster of its matches, if any. */
   scan(scanner: NativeScanner, bytes: Buffer): Uint32Array | undefined;
-  /** With a key, the HMAC. */
-  sha256(bytes: Buffer, key?: Buffer): Buffer;
+  sha256(bytes: Buffer): Buffer;
+  hmacSha256(key: Buffer, bytes: Buffer): Buffer;
 
   /** Readies a scanner for `isClean`. They must be the shapes of the scanner's own pack. */
   setShapes(scanner: NativeScanner, shapes: Buffer): void;

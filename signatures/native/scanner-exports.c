@@ -60,27 +60,24 @@ extern const void *EVP_sha256(void) FROM_NODE;
 extern void *HMAC(const void *hash, const void *key, int key_length, const void *bytes, size_t length, void *digest,
                   unsigned *digest_length) FROM_NODE;
 
-static bool hash(Text text, void *digest) {
+napi_value sha256(napi_env env, napi_callback_info info) {
+  napi_value argument, result;
+  Text text;
+  void *digest;
   // More than twice the size of a SHA256_CTX.
   uint64_t state[32];
-  return SHA256_Init && SHA256_Update && SHA256_Final && SHA256_Init(state) &&
-         SHA256_Update(state, text.data, text.length) && SHA256_Final(digest, state);
+  bool made = SHA256_Init && SHA256_Update && SHA256_Final && get_arguments(env, info, 1, &argument) &&
+              get_text(env, argument, &text) && napi_create_buffer(env, 32, &digest, &result) == napi_ok &&
+              SHA256_Init(state) && SHA256_Update(state, text.data, text.length) && SHA256_Final(digest, state);
+  return made ? result : fail(env, "could not compute a SHA-256");
 }
 
-static bool keyed_hash(Text key, Text text, void *digest) {
-  return HMAC && EVP_sha256 && HMAC(EVP_sha256(), key.data, key.length, text.data, text.length, digest, NULL);
-}
-
-napi_value sha256(napi_env env, napi_callback_info info) {
+napi_value hmac_sha256(napi_env env, napi_callback_info info) {
   napi_value arguments[2], result;
-  napi_valuetype key_type;
-  Text text, key;
+  Text key, text;
   void *digest;
-  if (!get_arguments(env, info, 2, arguments) || !get_text(env, arguments[0], &text) ||
-      napi_typeof(env, arguments[1], &key_type) != napi_ok || napi_create_buffer(env, 32, &digest, &result) != napi_ok ||
-      !(key_type == napi_undefined ? hash(text, digest)
-                                   : get_text(env, arguments[1], &key) && keyed_hash(key, text, digest))) {
-    return fail(env, "could not compute a SHA-256");
-  }
-  return result;
+  bool made = HMAC && EVP_sha256 && get_arguments(env, info, 2, arguments) && get_text(env, arguments[0], &key) &&
+              get_text(env, arguments[1], &text) && napi_create_buffer(env, 32, &digest, &result) == napi_ok &&
+              HMAC(EVP_sha256(), key.data, key.length, text.data, text.length, digest, NULL);
+  return made ? result : fail(env, "could not compute an HMAC");
 }

@@ -45,8 +45,12 @@ export async function importSource(
 
 async function load(services: Services, source: string, scratch: string, signal?: AbortSignal): Promise<Imported> {
   const path = isAddress(source) ? join(scratch, 'download') : source;
-  if (isAddress(source))
-    await writeFile(path, download(source, { maxBytes: MAX_DOWNLOAD_BYTES, timeoutMs: HOUR_MS, signal }));
+  if (isAddress(source)) {
+    const content = download(source, { maxBytes: MAX_DOWNLOAD_BYTES, timeoutMs: HOUR_MS, signal });
+    await writeFile(path, content).catch((error: NodeJS.ErrnoException) => {
+      throw error.syscall ? new ScanFailure(`it cannot be saved (${error.code})`) : error;
+    });
+  }
   const kind = await kindOf(path).catch(({ code }: NodeJS.ErrnoException) => {
     throw new ScanFailure(code === 'ENOENT' ? 'there is no such file or folder' : `it cannot be read (${code})`);
   });

@@ -26,11 +26,14 @@ export async function whileLeased<Result>(
   const stop = (): void => controller.abort(stopping.reason);
   if (stopping.aborted) stop();
   stopping.addEventListener('abort', stop);
-  const stopRenewing = every(RENEW_EVERY_MS, () =>
-    renew().then(
-      (held) => held > 0 || controller.abort(new LeaseLost()),
-      (err: unknown) => log.warn({ err }, 'could not renew a lease'),
-    ),
+  // Not waited for: one renewal on a stalled connection must not hold up the next.
+  const stopRenewing = every(
+    RENEW_EVERY_MS,
+    () =>
+      void renew().then(
+        (held) => held > 0 || controller.abort(new LeaseLost()),
+        (err: unknown) => log.warn({ err }, 'could not renew a lease'),
+      ),
   );
   try {
     return await work(controller.signal);

@@ -1,6 +1,6 @@
 import { setMaxListeners } from 'node:events';
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { every } from '../core/timers.ts';
+import { atMost, every } from '../core/timers.ts';
 import { SECOND_MS } from '../core/clock.ts';
 import { coalesce } from '../core/coalesce.ts';
 import type { Services } from '../services.ts';
@@ -11,6 +11,7 @@ import { arrivals } from './queue.ts';
 
 /** For jobs that another process added, or whose time has come. Our own wake the worker at once. */
 const POLL_MS = SECOND_MS;
+const SLOW_POLL_MS = 10 * SECOND_MS;
 
 export interface Worker {
   /** Runs all that is due, and what that adds, and waits for it. */
@@ -27,9 +28,9 @@ export function startWorker(services: Services, kinds: JobKind[]): Worker {
   setMaxListeners(0, stopping.signal);
   const lanes = kinds.map((kind) => new Lane(services, kind, stopping.signal));
   const stopPolling = every(POLL_MS, async () => {
-    // If the database cannot say, each lane meets the fault and logs it.
-    const busy = await kindsWithWork(services, kinds).catch(() => new Set(kinds));
-    for (const lane of lanes) if (busy.has(lane.kind)) lane.wake();
+    // If the database cannot say, each lane tries by itself, and logs the fault.
+    const busy = await atMost(SLOW_POLL_MS, kindsWithWork(services, kinds)).catch(() => undefined);
+    for (const lane of lanes) if (busy?.has(lane.kind) ?? true) lane.wake();
   });
   const progress = (): number => lanes.reduce((sum, lane) => sum + lane.ended, 0);
   const settle = (): Promise<unknown> => Promise.all(lanes.map((lane) => lane.settle()));

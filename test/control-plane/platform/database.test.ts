@@ -1,5 +1,10 @@
-import { existsSync, readdirSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { gunzipSync } from 'node:zlib';
 import ava from 'ava';
+import Sqlite from 'better-sqlite3';
+import { loadSettings } from '../../../cli/settings.ts';
+import { openServices } from '../../../control-plane/server/open-services.ts';
 import { recordAudit } from '../../../control-plane/tenancy/audit/record.ts';
 import { indexName, migrate } from '../../../control-plane/platform/database/migrate.ts';
 import {
@@ -13,6 +18,8 @@ import {
 import { auditEvents } from '../../../control-plane/tenancy/tables.ts';
 import { tokens } from '../../../control-plane/identity/tables.ts';
 import { MIGRATIONS } from '../../../control-plane/platform/database/migrations/index.ts';
+import { PROJECT_ROOT } from '../../support/run.ts';
+import { scratchFolder } from '../../support/scratch.ts';
 import { withSites } from '../../support/site.ts';
 
 const { onBoth } = await withSites(ava);
@@ -131,4 +138,19 @@ onBoth('look-ups of one moment share a query, and none is stale', async (t, site
   });
   t.is((await byHash(first.hash)).name, 'changed');
   await begunBefore;
+});
+
+const SCHEMA = 'SELECT name, sql FROM sqlite_master ORDER BY name';
+
+// Migrations share the column types with the live tables, so a change to those would rewrite history unseen.
+ava('the released migrations still make the schema that the release made', async (t) => {
+  const home = scratchFolder();
+  const stored = readFileSync(join(PROJECT_ROOT, 'test/formats/v1/home/database/forgeward.sqlite.gz'));
+  writeFileSync(join(home, 'released.sqlite'), gunzipSync(stored));
+  const released = new Sqlite(join(home, 'released.sqlite'));
+  const { db } = await openServices(home, loadSettings(home, {}).server);
+  t.teardown(() => (released.close(), db.close()));
+
+  await migrate(db, MIGRATIONS.slice(0, released.prepare('SELECT name FROM migrations').all().length));
+  t.deepEqual(await db.select(SCHEMA), released.prepare(SCHEMA).all());
 });

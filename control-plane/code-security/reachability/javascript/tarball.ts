@@ -4,7 +4,7 @@ import { Readable } from 'node:stream';
 import { buffer } from 'node:stream/consumers';
 import { createGunzip } from 'node:zlib';
 import { extract } from 'tar-stream';
-import { download } from '../../../../plugin/host/download.ts';
+import { download, type DownloadError } from '../../../../plugin/host/download.ts';
 import { MINUTE_MS } from '../../../platform/core/clock.ts';
 import { isCode, writeInto } from './checkout.ts';
 import { idOf, type LockedPackage } from './lockfile.ts';
@@ -28,7 +28,7 @@ export function packageFetcher(registry: Registry, tree: string): (locked: Locke
     const url = `${registry.url}/${name}/-/${posix.basename(name)}-${version}.tgz`;
     const options = { maxBytes: MAX_TARBALL_BYTES, timeoutMs: 10 * MINUTE_MS, authorization: registry.authorization };
     const get = (): Promise<Buffer> => buffer(download(url, options));
-    return get().catch(get);
+    return get().catch((error: DownloadError) => (error.mayPass ? get() : Promise.reject(error)));
   }
 
   async function unpack(tarball: Buffer, folder: string): Promise<string[]> {
