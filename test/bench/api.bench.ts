@@ -3,9 +3,9 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 import { Client } from 'undici';
 import { API_PATH } from '../../control-plane/platform/services.ts';
-import { freePort } from '../../plugin/host/ports.ts';
 import { startGitea } from '../support/gitea.ts';
 import { startMysql } from '../support/mysql.ts';
+import { reservePort } from '../support/ports.ts';
 import { FORGEWARD, TEST_ENV } from '../support/run.ts';
 import { startSite } from '../support/site.ts';
 import { atLeast, figure } from './harness/figures.ts';
@@ -52,7 +52,7 @@ export default async function* () {
     while (tokens.length < CONNECTIONS) tokens.push((await site.asOrg(org, ['orgs:read'])).token);
     await site.stop();
 
-    const port = await freePort();
+    const port = await reservePort();
     const bareUrl = `http://127.0.0.1:${port}`;
     keep(await startProcess([BARE_SERVER, await mysql.createDatabase(), String(port)], {}, bareUrl));
     keep(await startProcess([FORGEWARD, 'serve', '--home', site.home, '--user', 'root'], site.env, site.url));

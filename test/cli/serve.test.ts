@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { createServer } from 'node:net';
 import test from 'ava';
-import { freePort } from '../../plugin/host/ports.ts';
+import { reservePort } from '../support/ports.ts';
 import { forgeward } from '../support/run.ts';
 import { scratchFolder } from '../support/scratch.ts';
 import { startServe } from '../support/serve.ts';
@@ -10,7 +10,7 @@ const run = (command, env, home = scratchFolder()) =>
   forgeward([command, '--home', home, ...(command === 'serve' ? ['--user', 'root'] : [])], { env });
 
 test.serial('serve starts with no set-up, says that it has no forge, and stops on SIGTERM', async (t) => {
-  const FORGEWARD_LISTEN = `127.0.0.1:${await freePort()}`;
+  const FORGEWARD_LISTEN = `127.0.0.1:${await reservePort()}`;
   const { stop } = await startServe(t, `${scratchFolder()}/new/home`, { FORGEWARD_LISTEN });
   const get = (path) => fetch(`http://${FORGEWARD_LISTEN}${path}`);
   t.is((await get('/_app/healthz')).status, 200);
@@ -40,7 +40,7 @@ test.serial('serve names a busy port, a sub-path, and a forge address that is it
 
 test.serial('a database that cannot be used is named without its password', async (t) => {
   const password = crypto.randomUUID();
-  const address = `127.0.0.1:${await freePort()}/forgeward`;
+  const address = `127.0.0.1:${await reservePort()}/forgeward`;
   const withPassword = (text) => ({ FORGEWARD_DATABASE_URL: ['mysql://app:', text, '@', address].join('') });
   t.like(await run('serve', withPassword(password)), {
     code: 2,

@@ -4,10 +4,11 @@ import { appendFileSync, closeSync, openSync, readFileSync, rmSync } from 'node:
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import ava from 'ava';
-import { freePort, INTAKE_LOOPBACK } from '../../plugin/host/ports.ts';
+import { INTAKE_LOOPBACK } from '../../plugin/host/ports.ts';
 import { getProgram } from '../../plugin/programs/get.ts';
 import { startGitea } from '../support/gitea.ts';
 import { eventually } from '../support/intake.ts';
+import { reservePort } from '../support/ports.ts';
 import { GITEA, needing } from '../support/programs.ts';
 import { forgeward } from '../support/run.ts';
 import { scratchFolder } from '../support/scratch.ts';
@@ -61,7 +62,7 @@ test('the disk fills: pushes are judged, reads go on, and writes come back with 
   const [home, logPath] = [join(disk.path, 'home'), join(disk.path, 'serve.log')];
   const env = {
     ...(await hostSettings()),
-    FORGEWARD_LISTEN: `127.0.0.1:${await freePort()}`,
+    FORGEWARD_LISTEN: `127.0.0.1:${await reservePort()}`,
     FORGEWARD_FORGE_URL: gitea.url,
     FORGEWARD_FORGE_TOKEN: gitea.admin.token,
     FORGEWARD_READS_PER_MINUTE: '100000',

@@ -1,7 +1,8 @@
 import { join } from 'node:path';
 import { Keyring } from '../../control-plane/platform/core/keyring.ts';
 import { registerHook } from '../../control-plane/events/intake/registration.ts';
-import { freePort, INTAKE_LOOPBACK } from '../../plugin/host/ports.ts';
+import { INTAKE_LOOPBACK } from '../../plugin/host/ports.ts';
+import { reservePort } from '../support/ports.ts';
 import { startReceiver, trustedAuthority } from '../support/receiver.ts';
 import { mustRun, TEST_ENV } from '../support/run.ts';
 import { scratchFolder } from '../support/scratch.ts';
@@ -13,7 +14,7 @@ TEST_ENV.NODE_EXTRA_CA_CERTS = authority.rootPath;
 
 /** What each host needs to hear the forge and to reach the receiver. */
 export async function hostSettings() {
-  const intake = `${INTAKE_LOOPBACK}:${await freePort(0, INTAKE_LOOPBACK)}`;
+  const intake = `${INTAKE_LOOPBACK}:${await reservePort()}`;
   return { FORGEWARD_INTAKE_LISTEN: intake, FORGEWARD_OUTBOUND_ALLOW: '127.0.0.1' };
 }
 

@@ -20,6 +20,7 @@ import { getProgram } from '../../plugin/programs/get.ts';
 import { copyOfCheckout, pushLeak, REJECTION } from '../plugin/support.ts';
 import { startGitea, workingCopy } from '../support/gitea.ts';
 import { eventually } from '../support/intake.ts';
+import { reservePort } from '../support/ports.ts';
 import { GITEA, needing } from '../support/programs.ts';
 import { startReceiver, trustedAuthority } from '../support/receiver.ts';
 import { mustRun, run } from '../support/run.ts';
@@ -49,7 +50,7 @@ test.before(async () => {
     PROXY_HOSTS: '*.test,localhost',
   };
   [gitea, { main }] = await Promise.all([startGitea({ settings: { proxy: general } }), copyOfCheckout()]);
-  root = `http://127.0.0.1:${await freePort()}`;
+  root = `http://127.0.0.1:${await reservePort()}`;
   authority = join(scratchFolder(), 'authority.pem');
   writeFileSync(authority, readFileSync(rootPath));
   mkdirSync(gitea.home);

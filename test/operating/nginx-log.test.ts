@@ -5,10 +5,10 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import ava from 'ava';
 import { LINK_PATHS } from '../../control-plane/partner-programme/customers/links.ts';
-import { freePort } from '../../plugin/host/ports.ts';
 import { loopbackCertificate } from '../support/certificate.ts';
 import { eventually } from '../support/intake.ts';
 import { getNginx } from '../support/nginx.ts';
+import { reservePort } from '../support/ports.ts';
 import { needing } from '../support/programs.ts';
 import { PROJECT_ROOT } from '../support/run.ts';
 import { scratchFolder } from '../support/scratch.ts';
@@ -16,10 +16,10 @@ import { scratchFolder } from '../support/scratch.ts';
 const { test, got: program } = await needing(ava, getNginx);
 
 test("the example's access log has no secret of a customer's link", async (t) => {
-  const [folder, port, secret] = [scratchFolder(), await freePort(), randomUUID()];
+  const [folder, port, secret] = [scratchFolder(), await reservePort(), randomUUID()];
   const example = readFileSync(join(PROJECT_ROOT, 'docs', 'nginx.conf'), 'utf8')
     .replace('listen 80', `listen 127.0.0.1:${port}`)
-    .replace('listen 443', `listen 127.0.0.1:${await freePort()}`)
+    .replace('listen 443', `listen 127.0.0.1:${await reservePort()}`)
     .replaceAll('/etc/ssl/forgeward', dirname((await loopbackCertificate()).certPath))
     .replaceAll('/var/log/nginx', folder);
   const temporary = ['client_body', 'proxy', 'fastcgi', 'uwsgi', 'scgi'].map((name) => `${name}_temp_path ${name};`);

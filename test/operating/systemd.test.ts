@@ -10,11 +10,11 @@ import { hookPaths } from '../../hooks/home.ts';
 import { eventFiles } from '../../hooks/spool/append.ts';
 import { isRoot } from '../../plugin/host/accounts.ts';
 import { programsNamed } from '../../plugin/host/files.ts';
-import { freePort } from '../../plugin/host/ports.ts';
 import { getProgram } from '../../plugin/programs/get.ts';
 import { copyOfCheckout, pushLeak, REJECTION } from '../plugin/support.ts';
 import { startGitea } from '../support/gitea.ts';
 import { eventually } from '../support/intake.ts';
+import { reservePort } from '../support/ports.ts';
 import { GITEA, needing } from '../support/programs.ts';
 import { mustRun, run } from '../support/run.ts';
 import { scratchFolder } from '../support/scratch.ts';
@@ -57,7 +57,7 @@ function commandOf(unit) {
 }
 
 test.before(async () => {
-  [gitea, { main }, port] = await Promise.all([startGitea(), copyOfCheckout(), freePort()]);
+  [gitea, { main }, port] = await Promise.all([startGitea(), copyOfCheckout(), reservePort()]);
   mkdirSync(home);
   writeFileSync(join(home, 'forgeward.env'), `FORGEWARD_LISTEN=127.0.0.1:${port}\nFORGEWARD_STOP_SECONDS=100\n`);
   writeFileSync(join(units, 'forgeward.service'), OWN_UNIT);

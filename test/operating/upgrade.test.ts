@@ -7,10 +7,10 @@ import test from 'ava';
 import { sqlitePathOf } from '../../control-plane/operations/setup/database.ts';
 import { hookPaths } from '../../hooks/home.ts';
 import { parseLauncher } from '../../hooks/install/launcher.ts';
-import { freePort } from '../../plugin/host/ports.ts';
 import { copyOfCheckout, leak, REJECTION, writeScript } from '../plugin/support.ts';
 import { workingCopy } from '../support/gitea.ts';
 import { eventually } from '../support/intake.ts';
+import { reservePort } from '../support/ports.ts';
 import { FORGEWARD, forgeward, mustRun, TEST_ENV } from '../support/run.ts';
 import { scratchFolder } from '../support/scratch.ts';
 
@@ -95,7 +95,7 @@ test.serial('a database from a newer release is refused, and left as it is', asy
   t.teardown(() => database.close());
   database.exec("INSERT INTO migrations SELECT '9999-future', applied_at FROM migrations LIMIT 1");
   const before = database.serialize();
-  const env = { FORGEWARD_LISTEN: `127.0.0.1:${await freePort()}` };
+  const env = { FORGEWARD_LISTEN: `127.0.0.1:${await reservePort()}` };
   const { code, stderr } = await forgeward(['serve', '--home', home, '--user', 'root'], { env });
   t.is(code, 2);
   t.regex(stderr, /the database is from a newer Forgeward \(it has the migration 9999-future\)/);

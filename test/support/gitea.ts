@@ -8,6 +8,7 @@ import { ForgeApi } from '../../plugin/api.ts';
 import { unprivilegedAccount } from '../../plugin/host/accounts.ts';
 import { startLocalGitea } from '../../plugin/local/gitea.ts';
 import { getProgram } from '../../plugin/programs/get.ts';
+import { reservePort } from './ports.ts';
 import { GITEA } from './programs.ts';
 import { forgeward, mustRun, run } from './run.ts';
 import { scratchFolder } from './scratch.ts';
@@ -55,7 +56,8 @@ async function copyNewGitea(program, folder) {
   let template = join(tmpdir(), `forgeward-gitea-2-${statSync(program).size}-${userInfo().username}`);
   if (!existsSync(join(template, 'admin.json'))) {
     const fresh = join(scratchFolder(), 'gitea');
-    await (await startLocalGitea({ program, folder: fresh, settings: QUICK_PASSWORDS })).stop();
+    const port = await reservePort();
+    await (await startLocalGitea({ program, folder: fresh, port, settings: QUICK_PASSWORDS })).stop();
     addGrant(join(fresh, 'work'));
     try {
       renameSync(fresh, template);
@@ -84,7 +86,10 @@ export async function startGitea(options = {}) {
   const settings = { ...options.settings, security: { ...QUICK_PASSWORDS.security, ...options.settings?.security } };
   const start = (more) => startLocalGitea({ program, folder: join(scratch, 'gitea'), ...options, settings, ...more });
   await copyNewGitea(program, join(scratch, 'gitea'));
-  let server = await start();
+  let server = await start({
+    port: options.port ?? (await reservePort()),
+    sshPort: options.sshPort === 0 ? await reservePort() : options.sshPort,
+  });
   const { url, admin, workPath, appIni } = server;
   const serviceToken = options.isQuick ? await quickTokenOf(workPath) : admin.token;
   const api = new ForgeApi(url, serviceToken);

@@ -5,8 +5,8 @@ import { tmpdir, userInfo } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { createConnection } from 'mysql2/promise';
-import { freePort } from '../../plugin/host/ports.ts';
 import { getProgram } from '../../plugin/programs/get.ts';
+import { reservePort } from './ports.ts';
 import { MYSQL } from './programs.ts';
 import { mustRun } from './run.ts';
 import { scratchFolder } from './scratch.ts';
@@ -34,7 +34,7 @@ async function emptyDataFolder(program) {
 export async function startMysql(...options) {
   const program = await getProgram(MYSQL);
   const scratch = scratchFolder();
-  const port = await freePort();
+  const port = await reservePort();
   cpSync(await emptyDataFolder(program), join(scratch, 'data'), { recursive: true });
   const place = [
     `--datadir=${scratch}/data`,

@@ -1,8 +1,9 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { freePort, INTAKE_LOOPBACK } from '../../plugin/host/ports.ts';
+import { INTAKE_LOOPBACK } from '../../plugin/host/ports.ts';
 import { startGitea } from './gitea.ts';
 import { startMysql } from './mysql.ts';
+import { reservePort } from './ports.ts';
 import { GITEA, MYSQL } from './programs.ts';
 import { forgeward } from './run.ts';
 import { scratchFolder } from './scratch.ts';
@@ -16,7 +17,7 @@ export const REPLICA_PROGRAMS = [GITEA, MYSQL, VALKEY];
 /** A host of its own: a home with these settings, and a `forgeward serve` that `start()` starts. */
 export async function newReplica(gitea, settings) {
   const home = scratchFolder();
-  const env = { FORGEWARD_LISTEN: `127.0.0.1:${await freePort()}`, ...settings };
+  const env = { FORGEWARD_LISTEN: `127.0.0.1:${await reservePort()}`, ...settings };
   const lines = Object.entries(env).map((setting) => `${setting.join('=')}\n`);
   writeFileSync(join(home, 'forgeward.env'), lines.join(''), { mode: 0o600 });
   const url = `http://${env.FORGEWARD_LISTEN}`;
@@ -70,7 +71,7 @@ export async function startReplicas({ env = {}, envOf = async (_name) => ({}), m
     startGitea({ isQuick: true, settings: { webhook: { ALLOWED_HOST_LIST: INTAKE_LOOPBACK } } }),
     startMysql(...mysqlOptions),
     startValkey(),
-    freePort(),
+    reservePort(),
   ]);
   const [sharedDir, databaseUrl] = [scratchFolder(), await mysql.createDatabase()];
   const settings = {

@@ -8,10 +8,11 @@ import { API_PATH } from '../../control-plane/platform/services.ts';
 import { openServices } from '../../control-plane/server/open-services.ts';
 import { storeToken } from '../../control-plane/identity/tokens/store.ts';
 import { CRON_JOBS } from '../../cron/jobs/index.ts';
-import { freePort, INTAKE_LOOPBACK } from '../../plugin/host/ports.ts';
+import { INTAKE_LOOPBACK } from '../../plugin/host/ports.ts';
 import { startGitea } from './gitea.ts';
 import { startMysql } from './mysql.ts';
 import { checkAgainstOpenApi } from './openapi.ts';
+import { reservePort } from './ports.ts';
 import { GITEA, MYSQL, needingPrograms } from './programs.ts';
 import { forgeward } from './run.ts';
 import { scratchFolder } from './scratch.ts';
@@ -65,7 +66,7 @@ const uniqueName = (prefix) => `${prefix}${++names}`;
 /** A control plane in this process, beside a real Gitea. `env` holds FORGEWARD_ settings. */
 export async function startSite(gitea, { env: extra = {}, home = scratchFolder(), clock = testClock() } = {}) {
   const env = {
-    FORGEWARD_LISTEN: `127.0.0.1:${await freePort()}`,
+    FORGEWARD_LISTEN: `127.0.0.1:${await reservePort()}`,
     FORGEWARD_FORGE_URL: gitea.url,
     FORGEWARD_FORGE_TOKEN: gitea.serviceToken,
     FORGEWARD_READS_PER_MINUTE: '100000',
@@ -81,7 +82,7 @@ export async function startSite(gitea, { env: extra = {}, home = scratchFolder()
     logError(fields, ...rest);
   };
   // Not in `env`, which other processes of this site are started with.
-  const intake = { FORGEWARD_INTAKE_LISTEN: `${INTAKE_LOOPBACK}:${await freePort(0, INTAKE_LOOPBACK)}` };
+  const intake = { FORGEWARD_INTAKE_LISTEN: `${INTAKE_LOOPBACK}:${await reservePort()}` };
   const services = await openServices(home, loadSettings(home, { ...intake, ...env }).server, { clock, log });
   const server = await startServer(services);
   const url = `http://${env.FORGEWARD_LISTEN}`;

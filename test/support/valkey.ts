@@ -1,7 +1,7 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { freePort } from '../../plugin/host/ports.ts';
 import { getProgram } from '../../plugin/programs/get.ts';
+import { reservePort } from './ports.ts';
 import { scratchFolder } from './scratch.ts';
 
 export const VALKEY = {
@@ -16,7 +16,7 @@ export const VALKEY = {
  * with its connections open, until `thaw()`. With a `certificate` (certificate.ts) it speaks only TLS.
  */
 export async function startValkey({ password = '', certificate } = {}) {
-  const [program, port, cwd] = [await getProgram(VALKEY), String(await freePort()), scratchFolder()];
+  const [program, port, cwd] = [await getProgram(VALKEY), String(await reservePort()), scratchFolder()];
   const tls = certificate && [
     ...['--port', '0', '--tls-port', port, '--tls-auth-clients', 'no'],
     ...[

@@ -12,8 +12,8 @@ import { preparePolicy } from '../../../hooks/install/deploy.ts';
 import { hookPaths } from '../../../hooks/home.ts';
 import { readSnapshot } from '../../../hooks/policy/read.ts';
 import { appendEvents } from '../../../hooks/spool/append.ts';
-import { freePort } from '../../../plugin/host/ports.ts';
 import { workingCopy } from '../../support/gitea.ts';
+import { reservePort } from '../../support/ports.ts';
 import { scratchFolder } from '../../support/scratch.ts';
 import { startSite, withSites } from '../../support/site.ts';
 import {
@@ -186,7 +186,10 @@ test.serial('what was spooled during downtime is stored once, also with the forg
   spool(before, unknown, known);
   writeFileSync(hookPaths(home).snapshot, '{');
 
-  const cutOff = await startOwnSite(t, { home, env: { FORGEWARD_FORGE_URL: `http://127.0.0.1:${await freePort()}` } });
+  const cutOff = await startOwnSite(t, {
+    home,
+    env: { FORGEWARD_FORGE_URL: `http://127.0.0.1:${await reservePort()}` },
+  });
   t.true(allowsFixtures(cutOff, org.slug, org.repo.id));
   await drainSpool(cutOff.services);
   t.deepEqual(

@@ -5,8 +5,9 @@ import { loadSettings } from '../../../../cli/settings.ts';
 import { jobs } from '../../../../control-plane/platform/tables.ts';
 import { webhookDeliveries } from '../../../../control-plane/events/tables.ts';
 import { openServices } from '../../../../control-plane/server/open-services.ts';
-import { freePort, INTAKE_LOOPBACK } from '../../../../plugin/host/ports.ts';
+import { INTAKE_LOOPBACK } from '../../../../plugin/host/ports.ts';
 import { eventually, postEvent } from '../../../support/intake.ts';
+import { reservePort } from '../../../support/ports.ts';
 import { startReceiver, trustedAuthority } from '../../../support/receiver.ts';
 import { startServe } from '../../../support/serve.ts';
 import { startSite, withSites } from '../../../support/site.ts';
@@ -22,8 +23,8 @@ async function startWorker(t, { home, env: shared }) {
   const env = {
     ...shared,
     NODE_EXTRA_CA_CERTS: rootPath,
-    FORGEWARD_LISTEN: `127.0.0.1:${await freePort()}`,
-    FORGEWARD_INTAKE_LISTEN: `${INTAKE_LOOPBACK}:${await freePort(0, INTAKE_LOOPBACK)}`,
+    FORGEWARD_LISTEN: `127.0.0.1:${await reservePort()}`,
+    FORGEWARD_INTAKE_LISTEN: `${INTAKE_LOOPBACK}:${await reservePort()}`,
   };
   return { ...(await startServe(t, home, env)), settings: loadSettings(home, env).server };
 }

@@ -5,9 +5,9 @@ import ava from 'ava';
 import { ForgeApi } from '../../../../plugin/api.ts';
 import { AppIni } from '../../../../plugin/app-ini.ts';
 import { canRead, isRoot, unprivilegedAccount } from '../../../../plugin/host/accounts.ts';
-import { freePort } from '../../../../plugin/host/ports.ts';
 import { pushLeak, REJECTION, stateOf } from '../../../plugin/support.ts';
 import { startGitea, workingCopy } from '../../../support/gitea.ts';
+import { reservePort } from '../../../support/ports.ts';
 import { GITEA, needingPrograms } from '../../../support/programs.ts';
 import { forgeward, mustRun } from '../../../support/run.ts';
 import { scratchFolder } from '../../../support/scratch.ts';
@@ -15,7 +15,7 @@ import { startServe } from '../../../support/serve.ts';
 
 const { test } = await needingPrograms(ava, GITEA);
 const asRoot = isRoot() ? test.serial : ava.serial.skip;
-const listen = `127.0.0.1:${await freePort()}`;
+const listen = `127.0.0.1:${await reservePort()}`;
 const rootUrl = `http://${listen}`;
 let gitea;
 

@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import ava from 'ava';
 import { zipSync } from 'fflate';
-import { freePort } from '../../../../plugin/host/ports.ts';
+import { reservePort } from '../../../support/ports.ts';
 import { needingPrograms } from '../../../support/programs.ts';
 import * as registry from '../../../support/registry.ts';
 import { mustRun } from '../../../support/run.ts';
@@ -14,7 +14,7 @@ const { test, paths } = await needingPrograms(ava, registry.SKOPEO, registry.TWI
 const [skopeo, twine, pip, mvn] = paths;
 
 // The links that the forge gives to clients come from its ROOT_URL.
-const listen = `127.0.0.1:${await freePort()}`;
+const listen = `127.0.0.1:${await reservePort()}`;
 const gitea = { settings: { server: { ROOT_URL: `http://${listen}/` } } };
 const { onSqlite } = await withSites(test, { env: { FORGEWARD_LISTEN: listen }, gitea });
 

@@ -5,7 +5,7 @@ import { loadSettings } from '../../../../cli/settings.ts';
 import { createLog } from '../../../../control-plane/platform/core/log.ts';
 import { startServer } from '../../../../control-plane/server/server.ts';
 import { openServices } from '../../../../control-plane/server/open-services.ts';
-import { freePort } from '../../../../plugin/host/ports.ts';
+import { reservePort } from '../../../support/ports.ts';
 import { scratchFolder } from '../../../support/scratch.ts';
 
 async function echo(request, response) {
@@ -23,7 +23,7 @@ export async function listenerBefore(t, { handler = echo, env = {}, features = [
   });
   await once(upstream.listen(0, '127.0.0.1'), 'listening');
   const stopUpstream = () => upstream.close().closeAllConnections();
-  const port = await freePort();
+  const port = await reservePort();
   const home = scratchFolder();
   const FORGEWARD_FORGE_URL = `http://127.0.0.1:${upstream.address().port}`;
   const settings = loadSettings(home, { FORGEWARD_LISTEN: `127.0.0.1:${port}`, FORGEWARD_FORGE_URL, ...env }).server;

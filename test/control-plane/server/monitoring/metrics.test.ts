@@ -10,9 +10,9 @@ import { enqueue } from '../../../../control-plane/platform/jobs/queue.ts';
 import { publishSnapshot } from '../../../../control-plane/push-protection/policy/snapshot.ts';
 import { registerJobs, runIfDue } from '../../../../cron/runner.ts';
 import { preparePolicy } from '../../../../hooks/install/deploy.ts';
-import { freePort } from '../../../../plugin/host/ports.ts';
 import { eventually } from '../../../support/intake.ts';
 import { getPromtool, samplesAt, scrape } from '../../../support/metrics.ts';
+import { reservePort } from '../../../support/ports.ts';
 import { needing } from '../../../support/programs.ts';
 import { PROJECT_ROOT, run } from '../../../support/run.ts';
 import { scratchFolder } from '../../../support/scratch.ts';
@@ -26,7 +26,7 @@ const ALERTS = join(PROJECT_ROOT, 'docs/examples/alerts.yml');
 const ON_MYSQL_ONLY = ['forgeward_replicas', 'forgeward_replica_disagreements'];
 
 async function measured(t, { env = {}, jobs = [] } = {}) {
-  const address = `127.0.0.1:${await freePort()}`;
+  const address = `127.0.0.1:${await reservePort()}`;
   const site = await listenerBefore(t, {
     env: { FORGEWARD_METRICS_LISTEN: address, FORGEWARD_FORGE_TOKEN: 'service', ...env },
     features: [{ name: 'Test', routes: [], jobs }],
@@ -68,6 +68,7 @@ withPromtool.serial('each example alert fires on its fault, and none on a health
   const faults = {
     Down: ['up{job="forgeward"}', '1x120', '0x120'],
     HookSkipped: ['forgeward_hook_skipped', '0x120', '1x120'],
+    FastPathCrashed: ['forgeward_hook_fast_path_crashes', '0x120', '0x100 1x20'],
     DependencyDown: ['forgeward_dependency_up', '1x120', '0x120'],
     ServerErrors: [requests(503), '0+1x120', '0+10x120'],
     SnapshotStale: ['forgeward_snapshot_age_seconds', '2x120', '0+60x120'],
@@ -159,7 +160,7 @@ test('reports the queue, the schedule, the spool and the snapshot', async (t) =>
 });
 
 test('what cannot be read is left out, and its dependency is down', async (t) => {
-  const env = { FORGEWARD_VALKEY_URL: `redis://127.0.0.1:${await freePort()}` };
+  const env = { FORGEWARD_VALKEY_URL: `redis://127.0.0.1:${await reservePort()}` };
   const { services, samples, send, stopUpstream } = await measured(t, { env });
   await runCronJob(services, 'good', async () => ({}));
   t.like(await send('/_app/readyz'), { status: 200, body: { status: 'degraded', checks: { valkey: 'unavailable' } } });

@@ -2,8 +2,8 @@ import { once } from 'node:events';
 import { createServer, request as httpRequest } from 'node:http';
 import { text } from 'node:stream/consumers';
 import test from 'ava';
-import { freePort } from '../../../../plugin/host/ports.ts';
 import { eventually } from '../../../support/intake.ts';
+import { reservePort } from '../../../support/ports.ts';
 import { scratchFolder } from '../../../support/scratch.ts';
 import { startServe } from '../../../support/serve.ts';
 
@@ -12,7 +12,7 @@ async function serving(t, drainSeconds) {
   const forge = createServer((request, response) => void text(request).then((body) => response.end(body || '{}')));
   await once(forge.listen(0, '127.0.0.1'), 'listening');
   t.teardown(() => forge.close().closeAllConnections());
-  const address = `127.0.0.1:${await freePort()}`;
+  const address = `127.0.0.1:${await reservePort()}`;
   const serve = await startServe(t, scratchFolder(), {
     FORGEWARD_LISTEN: address,
     FORGEWARD_FORGE_URL: `http://127.0.0.1:${forge.address().port}`,

@@ -4,9 +4,9 @@ import { Redis } from 'ioredis';
 import { loadSettings } from '../../../../cli/settings.ts';
 import { requestCounter } from '../../../../control-plane/platform/rate-limits/counter.ts';
 import { WINDOW_MS, Windows } from '../../../../control-plane/platform/rate-limits/windows.ts';
-import { freePort } from '../../../../plugin/host/ports.ts';
 import { loopbackCertificate } from '../../../support/certificate.ts';
 import { eventually } from '../../../support/intake.ts';
+import { reservePort } from '../../../support/ports.ts';
 import { needingPrograms } from '../../../support/programs.ts';
 import { scratchFolder } from '../../../support/scratch.ts';
 import { startServe } from '../../../support/serve.ts';
@@ -113,7 +113,7 @@ test.serial('rediss:// counts over TLS, and only with a certificate that is trus
   const { url } = await ownValkey(t, { certificate });
   t.regex((await limited(t, url)).logLines.join(''), /its certificate is not trusted/);
 
-  const listen = `127.0.0.1:${await freePort()}`;
+  const listen = `127.0.0.1:${await reservePort()}`;
   const env = { FORGEWARD_LISTEN: listen, FORGEWARD_VALKEY_URL: url, NODE_EXTRA_CA_CERTS: certificate.certPath };
   const serve = await startServe(t, scratchFolder(), env);
   const client = new Redis(url, { tls: { ca: certificate.cert } });

@@ -11,9 +11,9 @@ import { attachIntake, detachIntake } from '../../../../control-plane/events/int
 import { examineControlPlane } from '../../../../control-plane/operations/setup/doctor.ts';
 import { hookPaths } from '../../../../hooks/home.ts';
 import { readSnapshot } from '../../../../hooks/policy/read.ts';
-import { freePort } from '../../../../plugin/host/ports.ts';
 import { openSite } from '../../../../plugin/install/site.ts';
 import { eventually } from '../../../support/intake.ts';
+import { reservePort } from '../../../support/ports.ts';
 import { needingPrograms } from '../../../support/programs.ts';
 import { samplesAt } from '../../../support/metrics.ts';
 import { newReplica, REPLICA_PROGRAMS, startReplicas } from '../../../support/replicas.ts';
@@ -31,7 +31,7 @@ let site;
 test.before(async () => {
   site = await startReplicas({
     env: { FORGEWARD_WRITES_PER_MINUTE: String(WRITES) },
-    envOf: async () => ({ FORGEWARD_METRICS_LISTEN: `127.0.0.1:${await freePort()}` }),
+    envOf: async () => ({ FORGEWARD_METRICS_LISTEN: `127.0.0.1:${await reservePort()}` }),
   });
 });
 test.after.always(() => site?.stop());
@@ -197,7 +197,7 @@ test.serial("hosts share the forge's one system webhook, and one that leaves doe
   t.regex(listen, /^Set FORGEWARD_INTAKE_LISTEN=/);
   t.deepEqual((await attach()).changes, [listen]);
 
-  const balanced = await attach({ FORGEWARD_INTAKE_URL: `http://127.0.0.1:${await freePort()}` });
+  const balanced = await attach({ FORGEWARD_INTAKE_URL: `http://127.0.0.1:${await reservePort()}` });
   const registered = await hookUrls();
   t.is(registered.length, 1);
   // Both replicas have this machine's name.
