@@ -26,6 +26,8 @@ export interface LocalGiteaOptions {
   /** Starts the built-in SSH server; 0 takes any free port. */
   sshPort?: number;
   settings?: IniSettings;
+  /** For Gitea's environment, which inherits only `PATH`. */
+  env?: NodeJS.ProcessEnv;
 }
 
 export interface LocalGitea {
@@ -85,7 +87,8 @@ async function launch({ program, folder, settings, ...options }: LocalGiteaOptio
   if (options.hasConsoleLink) asAccount(account, () => addLink(linksTemplateIn(join(workPath, 'custom'))));
 
   const place = ['--work-path', workPath, '--config', appIni];
-  const spawning = { ...account, cwd: workPath, env: { PATH: process.env.PATH, HOME: workPath, USER: userName } };
+  const env = { ...options.env, PATH: process.env.PATH, HOME: workPath, USER: userName };
+  const spawning = { ...account, cwd: workPath, env };
   const command = async (args: string[]) => (await promisify(execFile)(program, [...place, ...args], spawning)).stdout;
   const admin = await ensureAdmin(join(folder, 'admin.json'), command);
 

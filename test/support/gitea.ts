@@ -84,8 +84,10 @@ export async function startGitea(options = {}) {
   const scratch = scratchFolder();
   const program = await getProgram(GITEA);
   const settings = { ...options.settings, security: { ...QUICK_PASSWORDS.security, ...options.settings?.security } };
-  const start = (more) => startLocalGitea({ program, folder: join(scratch, 'gitea'), ...options, settings, ...more });
-  await copyNewGitea(program, join(scratch, 'gitea'));
+  // The tests set GOGC, since each hook of a push is a Gitea process that spends a quarter of its time collecting.
+  const [folder, env] = [join(scratch, 'gitea'), { GOGC: process.env.GOGC }];
+  const start = (more) => startLocalGitea({ program, folder, env, ...options, settings, ...more });
+  await copyNewGitea(program, folder);
   let server = await start({
     port: options.port ?? (await reservePort()),
     sshPort: options.sshPort === 0 ? await reservePort() : options.sshPort,

@@ -1,25 +1,45 @@
 import { spawn } from 'node:child_process';
+import { createHash } from 'node:crypto';
 import { once } from 'node:events';
-import { cpSync, existsSync, renameSync, rmSync } from 'node:fs';
+import { cpSync, existsSync, readdirSync, readFileSync, renameSync, rmSync } from 'node:fs';
 import { tmpdir, userInfo } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { createConnection } from 'mysql2/promise';
+import { connectMysql } from '../../control-plane/platform/database/connect.ts';
+import { Database } from '../../control-plane/platform/database/database.ts';
+import { migrate } from '../../control-plane/platform/database/migrate.ts';
 import { getProgram } from '../../plugin/programs/get.ts';
 import { reservePort } from './ports.ts';
 import { MYSQL } from './programs.ts';
-import { mustRun } from './run.ts';
+import { mustRun, PROJECT_ROOT } from './run.ts';
 import { scratchFolder } from './scratch.ts';
 
 const { username } = userInfo();
 const SMALL = ['--no-defaults', `--user=${username}`, '--innodb-redo-log-capacity=16M', '--innodb-doublewrite=OFF'];
 
-/** Initialising takes seconds, so it is done once on a machine and then copied. */
-async function emptyDataFolder(program) {
-  const folder = join(tmpdir(), `forgeward-mysql-${MYSQL.version}-${username}`);
+const MIGRATED = 'forgeward_migrated';
+
+function digestOfSchemaCode() {
+  const folder = join(PROJECT_ROOT, 'control-plane/platform/database');
+  const files = readdirSync(folder, { recursive: true, encoding: 'utf8' }).filter((name) => name.endsWith('.ts'));
+  const hash = createHash('sha256');
+  for (const name of files.sort()) hash.update(readFileSync(join(folder, name)));
+  return hash.digest('hex').slice(0, 16);
+}
+
+/** Initialising and migrating take seconds each, so they are done once on a machine and then copied. */
+async function templateFolder(program) {
+  const folder = join(tmpdir(), `forgeward-mysql-${MYSQL.version}-${digestOfSchemaCode()}-${username}`);
   if (existsSync(join(folder, 'mysql.ibd'))) return folder;
-  const fresh = join(scratchFolder(), 'data');
+  const scratch = scratchFolder();
+  const fresh = join(scratch, 'data');
   await mustRun(program, [...SMALL, '--initialize-insecure', `--datadir=${fresh}`]);
+  const server = await launch(program, scratch, []);
+  const database = new Database(connectMysql(await server.createDatabase(MIGRATED)));
+  await migrate(database);
+  await database.close();
+  await server.shutDown();
   if (!existsSync(join(folder, 'mysql.ibd'))) rmSync(folder, { recursive: true, force: true });
   try {
     renameSync(fresh, folder);
@@ -30,12 +50,20 @@ async function emptyDataFolder(program) {
   }
 }
 
-/** A real MySQL server of its own. `createDatabase()` gives a URL; `stop()` kills it, `shutDown()` is orderly, and both keep the data and the port. */
+/**
+ * A real MySQL server of its own. `createDatabase()` gives the URL of an empty database, and `migratedUrl` is that of one
+ * with the tables. `stop()` kills it, `shutDown()` is orderly, and both keep the data and the port.
+ */
 export async function startMysql(...options) {
   const program = await getProgram(MYSQL);
   const scratch = scratchFolder();
+  cpSync(await templateFolder(program), join(scratch, 'data'), { recursive: true });
+  return launch(program, scratch, options);
+}
+
+async function launch(program, scratch, options) {
   const port = await reservePort();
-  cpSync(await emptyDataFolder(program), join(scratch, 'data'), { recursive: true });
+  const urlOf = (name) => `mysql://root@127.0.0.1:${port}/${name}`;
   const place = [
     `--datadir=${scratch}/data`,
     `--socket=${scratch}/socket`,
@@ -45,6 +73,7 @@ export async function startMysql(...options) {
   const lean = ['--mysqlx=OFF', '--skip-log-bin', '--performance-schema=OFF', '--innodb-flush-log-at-trx-commit=2'];
   // These halve the time that migrations take.
   lean.push('--innodb-file-per-table=OFF', '--innodb-flush-method=nosync', '--innodb-stats-persistent=OFF');
+  lean.push('--innodb-autoextend-increment=4');
   const connect = () => createConnection({ host: '127.0.0.1', port, user: 'root' });
   let server;
   let databases = 0;
@@ -71,12 +100,12 @@ export async function startMysql(...options) {
     /** Makes it hang with its connections open, until `thaw()`. */
     freeze: () => server.kill('SIGSTOP'),
     thaw: () => server.kill('SIGCONT'),
-    async createDatabase() {
-      const name = `forgeward_${++databases}`;
+    migratedUrl: urlOf(MIGRATED),
+    async createDatabase(name = `forgeward_${++databases}`) {
       const connection = await connect();
       await connection.query(`CREATE DATABASE ${name}`);
       await connection.end();
-      return `mysql://root@127.0.0.1:${port}/${name}`;
+      return urlOf(name);
     },
   };
 }

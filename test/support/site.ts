@@ -174,7 +174,7 @@ export async function withSites(ava, options = {}) {
   const mysql = lazily(startMysql);
   const sqliteSite = lazily(async () => startSite(await gitea(), options));
   const mysqlSite = lazily(async () => {
-    const env = { ...options.env, FORGEWARD_DATABASE_URL: await (await mysql()).createDatabase() };
+    const env = { ...options.env, FORGEWARD_DATABASE_URL: (await mysql()).migratedUrl };
     return startSite(await gitea(), { ...options, env });
   });
   test.after.always(async () => {
